@@ -1,0 +1,47 @@
+"""One cell of any type, from a file or a data frame, seen as text."""
+
+import datetime
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+NUMBER = re.compile(r"[-+−]?(\d[\d,.]*|[.,]\d+)([eE][-+]?\d+)?%?")
+DATE = re.compile(r"\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}\b.{0,24}|\d{1,2}:\d\d.{0,12}")
+
+
+def is_missing(cell: Any) -> bool:
+    """Whether this is None, NaN or a data frame's missing value. The string "NA" is not."""
+    if cell is None:
+        return True
+    # Told by name, so that neither pandas nor pyarrow has to be imported.
+    kind = type(cell).__name__
+    if kind in ("NAType", "NaTType", "MaskedConstant"):
+        return True
+    return kind.startswith("float") and bool(cell != cell)
+
+
+def cell_text(cell: Any) -> str:
+    """The cell as its author would type it; empty if it is missing."""
+    if isinstance(cell, str):
+        return str(cell)
+    if is_missing(cell):
+        return ""
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "replace")
+    if isinstance(cell, list | tuple | Mapping):
+        return json.dumps(cell, ensure_ascii=False, default=cell_text)
+    if isinstance(cell, datetime.date | datetime.time):
+        return cell.isoformat()
+    return str(cell)
+
+
+def is_blank(cell: Any) -> bool:
+    """Whether the cell shows nothing."""
+    return (not cell or cell.isspace()) if isinstance(cell, str) else is_missing(cell)
+
+
+def word_count(text: str) -> float:
+    """Roughly how many words there are, also in Thai and the East Asian scripts."""
+    unspaced = len(re.findall(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]", text))
+    return max(len(text.split()), unspaced / 2)

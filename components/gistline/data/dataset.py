@@ -1,0 +1,113 @@
+"""Texts with their labels, in memory: what every reader gives and all training takes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gistline.data.cells import cell_text
+from gistline.data.labels import Labels, check_classes, merge_spellings, parse_cell
+from gistline.data.limits import check_text_lengths
+from gistline.data.options import ReadOptions
+from gistline.errors import GistlineError
+
+__all__ = ["Dataset", "ReadOptions", "as_texts"]
+
+
+@dataclass
+class Dataset:
+    """Parallel lists, one item a row.
+
+    In `labels`, None is an unlabelled row and () is a multi-label row to which no label applies.
+    """
+
+    texts: list[str]
+    labels: list[Labels]
+    multilabel: bool = False
+    # Row numbers as the user sees them, or file names. By default 1, 2, 3 and so on.
+    rows: list[int | str] = field(default_factory=list)
+    # What was chosen, merged or skipped, and why.
+    notes: list[str] = field(default_factory=list)
+    # The columns that `ReadOptions.keep` asked for.
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    text_columns: tuple[str, ...] = ()
+    label_column: str | None = None
+
+    def __post_init__(self) -> None:
+        self.rows = self.rows or list(range(1, len(self.texts) + 1))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @classmethod
+    def from_values(cls, texts: Iterable[Any], labels: Iterable[Any] | None = None) -> "Dataset":
+        """Take lists, iterators, arrays or data frame columns, keeping every row.
+
+        A text has one label, or a list of them, which makes the data multi-label.
+        """
+        strings = as_texts(texts)
+        if labels is None:
+            return cls(strings, [None] * len(strings))
+        cells = _as_list(labels, "labels")
+        if len(cells) != len(strings):
+            raise GistlineError(
+                f"There are {len(strings):,} texts but {len(cells):,} labels. "
+                "Give one label, or one list of labels, for each text."
+            )
+        notes: list[str] = []
+        parsed = merge_spellings([parse_cell(cell) for cell in cells], notes)
+        check_classes(parsed, "The list of labels")
+        multilabel = any(row is not None and len(row) != 1 for row in parsed) or any(
+            issubclass(kind, Iterable) and not issubclass(kind, str | bytes | Mapping)
+            for kind in set(map(type, cells))
+        )
+        return cls(strings, parsed, multilabel, notes=notes)
+
+    def take(self, indices: Iterable[int]) -> "Dataset":
+        """The rows at these positions, in this order."""
+        chosen = list(map(int, indices))
+        return replace(
+            self,
+            texts=[self.texts[index] for index in chosen],
+            labels=[self.labels[index] for index in chosen],
+            rows=[self.rows[index] for index in chosen],
+            notes=list(self.notes),
+            columns={
+                name: [cells[index] for index in chosen] for name, cells in self.columns.items()
+            },
+        )
+
+    def labelled(self) -> "Dataset":
+        """The rows that are not unlabelled."""
+        return self.take(index for index, row in enumerate(self.labels) if row is not None)
+
+    def label_counts(self) -> dict[str, int]:
+        """How many rows have each label, in the order of the labels' names."""
+        return dict(sorted(Counter(label for row in self.labels if row for label in row).items()))
+
+
+def as_texts(values: Iterable[Any]) -> list[str]:
+    """One string for each value; a missing value becomes the empty string."""
+    texts = _as_list(values, "texts")
+    kinds = set(map(type, texts))
+    if any(issubclass(kind, list | tuple | Mapping) for kind in kinds):
+        raise GistlineError("The texts hold lists or records. Give one string for each text.")
+    if kinds != {str}:
+        texts = list(map(cell_text, texts))
+    check_text_lengths(texts)
+    return texts
+
+
+def _as_list(values: Any, role: str) -> list[Any]:
+    if isinstance(values, str | bytes):
+        raise GistlineError(f"The {role} are one string. Give a list of {role}, even of one.")
+    if isinstance(values, Mapping) or hasattr(values, "columns"):
+        raise GistlineError(f"The {role} are a whole table. Give one of its columns.")
+    # These give plain Python values: pyarrow, pandas and Polars, NumPy.
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(values, method):
+            values = getattr(values, method)()
+            break
+    if not isinstance(values, Iterable):
+        raise GistlineError(f"The {role} are one {type(values).__name__}. Give a list of {role}.")
+    return list(values)

@@ -1,0 +1,32 @@
+"""What the user may say about how to read their data. Everything left out is inferred."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Columns are given by name or by 1-based number."""
+
+    text: tuple[str, ...] = ()
+    # One column, or several yes/no columns joined by commas.
+    label: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    # "none" keeps every cell whole.
+    label_separator: str | None = None
+    # A key is a label, or a range of numbers such as "1-2". So is a dropped label.
+    label_map: Mapping[str, str] = field(default_factory=dict)
+    drop_labels: tuple[str, ...] = ()
+    balance: bool = False
+    seed: int = 0
+    # Other columns to return in `Dataset.columns`.
+    keep: tuple[str, ...] = ()
+    # Whether the first row names the columns.
+    header: bool | None = None
+    # Read the texts alone, and look for no label column.
+    ignore_labels: bool = False
+    # What a model was trained on: used where the data has them, and never required.
+    preferred_text: tuple[str, ...] = ()
+    preferred_label: str | None = None
+    known_labels: tuple[str, ...] = ()
