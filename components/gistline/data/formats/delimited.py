@@ -1,0 +1,93 @@
+"""CSV and TSV, streamed through the C parser. Every cell stays the string that was typed."""
+
+import csv
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO
+
+from gistline.data.decoding import TextSource
+from gistline.data.formats.dialect import Dialect
+from gistline.data.formats.grid import SAMPLE_ROWS, find_layout
+from gistline.data.options import ReadOptions
+from gistline.data.phrases import rows_named
+from gistline.data.table import Row, Table
+from gistline.errors import GistlineError
+
+
+def read_delimited(text: TextSource, dialect: Dialect, options: ReadOptions) -> Table:
+    with text.open() as stream:
+        sample = list(islice(_records(text.name, stream, dialect), SAMPLE_ROWS))
+    layout = find_layout(text.name, sample, options)
+    width = len(layout.columns)
+    whole = [cells for cells in sample[layout.skip :] if len(cells) == width]
+    longest = max(range(width), key=lambda column: sum(len(cells[column]) for cells in whole))
+
+    def rows() -> Iterator[Row]:
+        rejoined: list[int] = []
+        with text.open() as stream:
+            records = enumerate(_records(text.name, stream, dialect), 1)
+            for number, cells in islice(records, layout.skip, None):
+                while len(cells) > width and not cells[-1].strip():
+                    cells.pop()
+                if len(cells) > width:
+                    # Only prose has separators in it, so the surplus belongs to the longest column.
+                    pieces = slice(longest, longest + len(cells) - width + 1)
+                    cells[pieces] = [(dialect.separator + " " * dialect.spaced).join(cells[pieces])]
+                    rejoined.append(number)
+                elif len(cells) < width:
+                    cells += [""] * (width - len(cells))
+                yield number, cells
+        if rejoined and width > 1:
+            layout.notes.append(
+                f"{text.name} has too many cells in {rows_named(rejoined)}. They were taken as "
+                f'unquoted separators in "{layout.columns[longest]}".'
+            )
+
+    kind = "tsv" if dialect.separator == "\t" else "csv"
+    return Table(text.name, kind, layout.columns, rows, text.encoding, layout.notes, layout.unnamed)
+
+
+def _records(name: str, stream: IO[str], dialect: Dialect) -> Iterator[list[str]]:
+    """Parse strictly, so that a stray quote never swallows the rows after it unnoticed."""
+    held: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in stream:
+            held.append(line)
+            yield line
+
+    reader = dialect.parse(lines())
+    number = width = 0
+    while True:
+        try:
+            for cells in reader:
+                held.clear()
+                number += 1
+                width = len(cells) or width
+                yield cells
+            return
+        except csv.Error as error:
+            cut_short = "end of data" in str(error) and not held[-1].endswith(("\n", "\r"))
+            repaired = None if cut_short else _reparse(held, dialect, width)
+            if repaired is None:
+                raise GistlineError(
+                    f"{name}, row {number + 1}: a quote opens a cell and does not close it. "
+                    "If the file is not cut short, close the quote or double it."
+                ) from error
+        held.clear()
+        number += len(repaired)
+        yield from repaired
+
+
+def _reparse(lines: list[str], dialect: Dialect, width: int) -> list[list[str]] | None:
+    """Read badly quoted lines in the first way that makes them as wide as the row before."""
+    attempts = [(other, True) for other in dialect.requoted()] + [(dialect, False)]
+    for other, strict in attempts:
+        try:
+            rows = list(other.parse(lines, strict))
+        except csv.Error:
+            continue
+        fits = all(len(cells) == width or not cells or width < 2 for cells in rows)
+        if fits and (strict or len(lines) == 1):
+            return rows
+    return None

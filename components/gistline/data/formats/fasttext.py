@@ -1,0 +1,29 @@
+"""fastText's format: a text a line, with its labels marked `__label__`."""
+
+import re
+from collections.abc import Iterator
+
+from gistline.data.decoding import TextSource
+from gistline.data.table import Row, Table
+
+# Some corpora follow a label with a comma, as if the file were CSV.
+_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)(?:\s*,)?\s*")
+
+
+def holds_fasttext(text: TextSource) -> bool:
+    lines = [line for line in text.sample.splitlines()[:200] if line.strip()]
+    marked = [bool(_LABEL.search(line)) for line in lines]
+    # A table whose cells carry the prefix has a header first.
+    headed = text.source.suffix in (".csv", ".tsv") and not marked[0]
+    return sum(marked) >= len(lines) / 2 and not headed
+
+
+def read_fasttext(text: TextSource) -> Table:
+    def rows() -> Iterator[Row]:
+        with text.open() as stream:
+            for number, line in enumerate(stream, 1):
+                pieces = _LABEL.split(line)
+                yield number, ["".join(pieces[::2]).strip(), pieces[1::2] or None]
+
+    columns = ["text", "label"]
+    return Table(text.name, "fasttext", columns, rows, text.encoding, fixed_roles=True)

@@ -1,0 +1,110 @@
+"""Label folders: a file is one text, and the folder that it is in is its label."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+
+from gistline.data.decoding import codec_name, detect_encoding
+from gistline.data.formats.archive import Members
+from gistline.data.phrases import counted, listed
+from gistline.data.table import Row, Table
+
+Parts = tuple[str, ...]
+
+_SIDE = re.compile(r"(?:.*[-_.])?(train|test|dev|val|valid|validation)(?:ing)?", re.IGNORECASE)
+_UNLABELLED = {"unsup", "unlabelled", "unlabeled"}
+
+
+def side_of(name: str) -> str | None:
+    """ "train", "test" or the like, if that is what a folder or file of this name holds."""
+    match = _SIDE.fullmatch(name)
+    return match[1].lower() if match else None
+
+
+def read_folders(name: str, members: Members, encoding: str | None) -> list[Table]:
+    """One table, or two where there is a test folder."""
+    places = _place(members)
+    contents = {parts: members[parts].head(-1) for parts in sorted(places)}
+    texts, found = _decode(contents, encoding)
+    sides: dict[bool, list[Row]] = {}
+    for parts, text in sorted(texts.items()):
+        side, label = places[parts]
+        path = "/".join(parts)
+        sides.setdefault(side == "test", []).append((path, [path, text, label]))
+    notes = []
+    if strays := sorted("/".join(parts) for parts in members if parts not in texts):
+        notes.append(
+            f"{name}: skipped {counted(len(strays), 'file')} that are not texts in a label "
+            f"folder ({listed(strays)})."
+        )
+    columns = ["file", "text", "label"]
+    return [
+        Table(
+            name,
+            "folders",
+            columns,
+            partial(iter, rows),
+            found,
+            notes,
+            fixed_roles=True,
+            held_out=held_out,
+        )
+        for held_out, rows in sorted(sides.items())
+    ]
+
+
+def _place(paths: Iterable[Parts]) -> dict[Parts, tuple[str | None, str | None]]:
+    """The side and the label of each file, leaving out those that lie beside label folders."""
+    folders = _strip_wrapping({parts: parts[:-1] for parts in paths})
+    tops = {folder[0] for folder in folders.values() if folder}
+    has_sides = "train" in map(side_of, tops)
+    places: dict[Parts, tuple[str | None, str | None]] = {}
+    for parts, folder in folders.items():
+        if not has_sides:
+            places[parts] = None, folder[0] if folder else None
+        elif folder and (side := side_of(folder[0])):
+            places[parts] = side, folder[1] if len(folder) > 1 else None
+        elif folder and folder[0].lower() in _UNLABELLED:
+            places[parts] = None, folder[0]
+    labelled_sides = {side for side, label in places.values() if label}
+    return {
+        parts: (side, None if label and label.lower() in _UNLABELLED else label)
+        for parts, (side, label) in places.items()
+        if label or side not in labelled_sides
+    }
+
+
+def _strip_wrapping(folders: dict[Parts, Parts]) -> dict[Parts, Parts]:
+    """Step inside a lone folder for as long as it holds most of the files."""
+    while True:
+        inside = {parts: folder for parts, folder in folders.items() if folder}
+        if len({folder[0] for folder in inside.values()}) != 1 or len(inside) <= len(folders) / 2:
+            return folders
+        folders = {parts: folder[1:] for parts, folder in inside.items()}
+
+
+def _decode(contents: dict[Parts, bytes], stated: str | None) -> tuple[dict[Parts, str], str]:
+    """The texts, without binary files, and their commonest encoding."""
+    if stated:
+        encodings: dict[Parts, str | None] = dict.fromkeys(contents, codec_name(stated))
+    else:
+        encodings = {
+            parts: "utf-8" if _is_utf8(content) else detect_encoding(content)
+            for parts, content in contents.items()
+        }
+    # A short file, or one invalid byte, misleads detection, so files outside Unicode take a vote.
+    legacy = Counter(found for found in encodings.values() if found and "utf" not in found)
+    winner = max(legacy, key=legacy.__getitem__, default="utf-8")
+    texts = {
+        parts: contents[parts]
+        .decode(winner if found in legacy else found, "replace")
+        .removeprefix("\ufeff")
+        for parts, found in encodings.items()
+        if found
+    }
+    return texts, winner
+
+
+def _is_utf8(content: bytes) -> bool:
+    return b"\0" not in content and content.decode("utf-8", "ignore").encode() == content

@@ -1,0 +1,181 @@
+"""JSON Lines, JSON documents and lines of Python dict literals, which are parsed and never run."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from gistline.data.decoding import TextSource
+from gistline.data.limits import MAX_JSON_DEPTH
+from gistline.data.table import Row, Table
+from gistline.errors import GistlineError
+
+Records = Iterable[tuple[int, Any]]
+
+_OPENING = re.compile(r"""\s*(\{\s*(u?["']|\})|\[\s*([\[{"]|\]\s*$))""")
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_SPACE = re.compile(r"\s*")
+# Not strict, so that a tab or a line break typed inside a string is accepted.
+_DECODER = json.JSONDecoder(strict=False)
+_SAMPLE_RECORDS = 100
+
+
+def holds_records(text: TextSource) -> bool:
+    return bool(_OPENING.match(text.sample)) or text.source.suffix in _SUFFIXES
+
+
+def read_records(text: TextSource) -> Table:
+    first, _, rest = re.sub(r"\r\n?", "\n", text.sample).strip().partition("\n")
+    try:
+        record = _parse_line(first)
+    except (ValueError, RecursionError):
+        record = None
+    if record is not None and (rest or (isinstance(record, dict) and not _unwrap(record))):
+        kind = "jsonl" if not re.match(r"\{\s*u?'", first) else "python-literals"
+        return _table(text, kind, lambda: _lines(text))
+    records = list(enumerate(_document(text), 1))
+    return _table(text, "json", lambda: records)
+
+
+def _table(text: TextSource, kind: str, records: Callable[[], Records]) -> Table:
+    columns: list[str] = []
+    seen: set[str] = set()
+
+    def rows() -> Iterator[Row]:
+        for number, record in records():
+            fields = _fields(record)
+            if not seen.issuperset(fields):
+                columns.extend(name for name in fields if name not in seen)
+                seen.update(fields)
+            yield number, list(map(fields.get, columns))
+
+    for _ in islice(rows(), _SAMPLE_RECORDS):
+        pass
+    if not columns:
+        raise GistlineError(f"{text.name} holds no records.")
+    return Table(text.name, kind, columns, rows, text.encoding, schemaless=True)
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    if isinstance(record, dict):
+        return record
+    if not isinstance(record, list | tuple):
+        return {} if record is None else {"text": record}
+    # spaCy's examples are pairs: (text, {"cats": ...}).
+    if len(record) == 2 and isinstance(record[1], dict):
+        return {"text": record[0], **record[1]}
+    return {f"column {number}": cell for number, cell in enumerate(record, 1)}
+
+
+def _lines(text: TextSource) -> Records:
+    with text.open() as stream:
+        for number, line in enumerate(stream, 1):
+            # Files that were joined end to end keep their byte order marks.
+            line = line.strip().lstrip("\ufeff")
+            if not line or line == "\x1a":
+                continue
+            try:
+                record = _parse_line(line)
+                if line.count("[") + line.count("{") > MAX_JSON_DEPTH:
+                    _check_depth(record)
+            except RecursionError:
+                raise _too_deep(f"{text.name}, line {number}") from None
+            except ValueError as error:
+                raise _malformed(text.name, number, error) from error
+            yield number, record
+
+
+def _parse_line(line: str) -> Any:
+    line = line.removesuffix(",")
+    try:
+        return _DECODER.decode(line)
+    except json.JSONDecodeError as error:
+        return _parse_literal(line, error)
+
+
+def _parse_literal(content: str, json_error: json.JSONDecodeError) -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(content.strip())
+    except (ValueError, SyntaxError, TypeError, MemoryError):
+        raise json_error from None
+    return {str(key): cell for key, cell in value.items()} if isinstance(value, dict) else value
+
+
+def _document(text: TextSource) -> list[Any]:
+    with text.open() as stream:
+        content = stream.read().rstrip("\x1a")
+    try:
+        try:
+            values = list(_values(content))
+        except json.JSONDecodeError as error:
+            values = [_parse_literal(content, error)]
+        _check_depth(values[0] if len(values) == 1 else values)
+    except RecursionError:
+        raise _too_deep(text.name) from None
+    except ValueError as error:
+        raise _malformed(text.name, getattr(error, "lineno", 1), error) from error
+    if len(values) != 1:
+        return values
+    return values[0] if isinstance(values[0], list) else _unwrap(values[0]) or values
+
+
+def _values(content: str) -> Iterator[Any]:
+    """Each of the JSON values that follow one another, as jq prints them."""
+    position = 0
+    while (space := _SPACE.match(content, position)) and space.end() < len(content):
+        value, position = _DECODER.raw_decode(content, space.end())
+        yield value
+
+
+def _unwrap(document: Any) -> list[Any] | None:
+    """The records inside an object: under one key, by column, by id, or as pandas splits them."""
+    if not isinstance(document, dict) or not document or isinstance(document.get("text"), str):
+        return None
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        names = list(map(str, document["columns"]))
+        return [dict(zip(names, _fields(row).values(), strict=False)) for row in document["data"]]
+    lists = [value for value in values if isinstance(value, list) and value]
+    if len(tables := [value for value in lists if isinstance(value[0], dict)]) == 1:
+        return tables[0]
+    if len(lists) == len(values) and len(set(map(len, lists))) == 1:
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*lists, strict=True)]
+    if len(values) == 1:
+        inner = _unwrap(values[0])
+        if inner:
+            return inner
+    if not all(isinstance(value, dict) for value in values):
+        return None
+    keys = dict.fromkeys(chain.from_iterable(values))
+    if all(str(key).isdecimal() for key in keys):
+        return [{name: column.get(key) for name, column in document.items()} for key in keys]
+    return [{"id": key, **record} for key, record in document.items()]
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        nested = [item for item in level if isinstance(item, dict | list | tuple)]
+        if not nested:
+            return
+        level = [
+            child
+            for item in nested
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise RecursionError
+
+
+def _too_deep(where: str) -> GistlineError:
+    return GistlineError(f"{where} nests more than {MAX_JSON_DEPTH} levels deep. Flatten it.")
+
+
+def _malformed(name: str, line: int, error: ValueError) -> GistlineError:
+    cause = getattr(error, "msg", str(error)).removesuffix(" at")
+    return GistlineError(
+        f"{name}, line {line}: not valid JSON ({cause}). Mend the line, unless the file is cut short."
+    )

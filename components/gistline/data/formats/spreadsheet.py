@@ -1,0 +1,76 @@
+"""One sheet of an Excel or OpenDocument workbook, through calamine."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from gistline.data.formats.grid import SAMPLE_ROWS, find_layout
+from gistline.data.names import name_key
+from gistline.data.options import ReadOptions
+from gistline.data.phrases import listed
+from gistline.data.source import Source, damaged
+from gistline.data.table import Row, Table
+from gistline.errors import GistlineError
+
+
+def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+
+    try:
+        with source.open_seekable() as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        sheet = _choose_sheet(source.name, book, options.sheet)
+        grid = sheet.to_python(skip_empty_area=False)
+    except PasswordError as error:
+        raise GistlineError(f"{source.name} has a password. Save a copy without one.") from error
+    except CalamineError as error:
+        raise damaged(source.name, error) from error
+    layout = find_layout(source.name, grid[:SAMPLE_ROWS], options)
+    if len(book.sheet_names) > 1 and not options.sheet:
+        layout.notes.append(
+            f'{source.name}: read the sheet "{sheet.name}" of {listed(book.sheet_names, 12)}. '
+            "Choose another with --sheet."
+        )
+
+    def rows() -> Iterator[Row]:
+        for number, cells in enumerate(grid[layout.skip :], layout.skip + 1):
+            yield number, list(map(_as_typed, cells))
+
+    return Table(
+        source.name,
+        "ods" if source.suffix == ".ods" else "excel",
+        layout.columns,
+        rows,
+        notes=layout.notes,
+        unnamed=layout.unnamed,
+        schemaless=True,
+    )
+
+
+def _choose_sheet(name: str, book: Any, wanted: str | None) -> Any:
+    """The sheet asked for, or else the longest visible one, which a cover sheet is not."""
+    from python_calamine import SheetVisibleEnum
+
+    if wanted is None:
+        visible = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
+        sheets = map(book.get_sheet_by_name, visible or book.sheet_names)
+        return max(sheets, key=lambda sheet: sheet.height)
+    for title in book.sheet_names:
+        if name_key(title) == name_key(wanted):
+            return book.get_sheet_by_name(title)
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(book.sheet_names):
+        return book.get_sheet_by_index(int(wanted) - 1)
+    raise GistlineError(
+        f'{name} has no sheet "{wanted}". Its sheets are {listed(book.sheet_names, 30)}. '
+        "Choose one with --sheet."
+    )
+
+
+def _as_typed(cell: Any) -> Any:
+    # A workbook stores the 5 that was typed as 5.0.
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    return None if cell == "" else cell

@@ -1,0 +1,39 @@
+"""Column names that hint at a role. They settle doubts; the values come first."""
+
+import re
+import unicodedata
+
+TEXT_NAMES = frozenset(
+    """text texts review reviews comment comments message messages body content contents sentence
+    sentences tweet tweets document description utterance question query feedback post abstract
+    phrase headline sms texte texto testo tekst kommentar commentaire comentario текст
+    文本 评论 内容 评论内容 正文 本文""".split()  # noqa: SIM905
+)
+# These name the label even when another column has few values too.
+CERTAIN_LABEL_NAMES = frozenset({"label", "labels", "cats", "accept", "class", "target", "标签"})
+LIKELY_LABEL_NAMES = frozenset(
+    """category categories sentiment polarity rating ratings star stars score tag tags intent topic
+    topics emotion genre genres classes kategorie categoria catégorie etiqueta
+    类别 分类 情感 评分""".split()  # noqa: SIM905
+)
+KNOWN_NAMES = TEXT_NAMES | CERTAIN_LABEL_NAMES | LIKELY_LABEL_NAMES | {"id", "title"}
+# These often have few values, and are about a row without being its class.
+_BOOKKEEPING_WORDS = frozenset(
+    {"id", "uuid", "index", "hash", "url", "date", "time", "timestamp", "split", "fold", "answer"}
+)
+
+
+def name_key(name: str) -> str:
+    """A name without its case, spacing or invisible marks."""
+    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").split()).casefold()
+
+
+def last_word(name: str) -> str:
+    """What a compound name is a kind of: "text" for review_text and for reviewText."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return name_key(words[-1]) if words else ""
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether the name is that of an id, a date or the like."""
+    return last_word(name) in _BOOKKEEPING_WORDS

@@ -1,0 +1,140 @@
+"""Named bytes that can be read more than once: a file, standard input or an archive's member."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import shutil
+import sys
+import tarfile
+import tempfile
+import weakref
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from gistline.data.limits import check_expansion
+from gistline.errors import GistlineError
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b\x08": gzip.open,
+    rb"BZh[1-9]1AY": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+}
+_COMPRESSED_SUFFIX = re.compile(r"\.(gz|bz2|xz)$")
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+_BUFFER_BYTES = 2**18
+
+
+@dataclass(frozen=True)
+class Source:
+    """`size` and `open_raw` describe the bytes as they are stored, compressed or not."""
+
+    name: str
+    size: int
+    open_raw: Callable[[], IO[bytes]]
+
+    @classmethod
+    def from_path(cls, path: Path) -> "Source":
+        with reading(str(path)):
+            if path.exists() and not path.is_file():
+                with path.open("rb") as pipe:
+                    return cls.from_stream(str(path), pipe)
+            return cls(str(path), path.stat().st_size, lambda: path.open("rb"))
+
+    @classmethod
+    def from_bytes(cls, name: str, content: bytes) -> "Source":
+        return cls(name, len(content), lambda: io.BytesIO(content))
+
+    @classmethod
+    def from_stream(cls, name: str, stream: IO[bytes]) -> "Source":
+        """Copy a pipe to a private file, since telling its format means reading it twice."""
+        with tempfile.NamedTemporaryFile(prefix="gistline-", delete=False) as copy:
+            path = Path(copy.name)
+
+            def open_copy() -> IO[bytes]:
+                return path.open("rb")
+
+            weakref.finalize(open_copy, path.unlink, missing_ok=True)
+            shutil.copyfileobj(stream, copy)
+            return cls(name, copy.tell(), open_copy)
+
+    @classmethod
+    def from_standard_input(cls) -> "Source":
+        return cls.from_stream("standard input", sys.stdin.buffer)
+
+    @property
+    def suffix(self) -> str:
+        return plain_suffix(self.name)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The bytes, decompressed if need be, from start to end."""
+        with reading(self.name), self.open_raw() as raw:
+            decompressor = _decompressor(raw)
+            if decompressor is None:
+                yield raw
+            else:
+                with decompressor(raw) as expanded:
+                    yield io.BufferedReader(_Bounded(expanded, self), _BUFFER_BYTES)
+
+    @contextmanager
+    def open_seekable(self) -> Iterator[IO[bytes]]:
+        """The same, for the formats that keep their index at the end."""
+        with self.open() as stream:
+            yield stream if stream.seekable() else io.BytesIO(stream.read())
+
+    def head(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+
+def plain_suffix(name: str) -> str:
+    """The lower-case extension, looking through that of any compression."""
+    return PurePath(_COMPRESSED_SUFFIX.sub("", name.lower())).suffix
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turn what goes wrong in reading bytes into one line."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise GistlineError(f"{name} does not exist. Check the path.") from error
+    except _DAMAGE as error:
+        raise damaged(name, error) from error
+    except OSError as error:
+        raise GistlineError(f"Cannot read {name}: {error.strerror or error}.") from error
+
+
+def damaged(name: str, cause: object) -> GistlineError:
+    """The error for a file that its own format's library rejects."""
+    detail = " ".join(str(cause).split())[:120].rstrip(".")
+    return GistlineError(f"{name} is damaged or cut short ({detail}). Save or copy it again.")
+
+
+def _decompressor(raw: IO[bytes]) -> Callable[[IO[bytes]], Any] | None:
+    start = raw.read(8)
+    raw.seek(0)
+    return next((tool for magic, tool in _DECOMPRESSORS.items() if re.match(magic, start)), None)
+
+
+class _Bounded(io.RawIOBase):
+    """A decompressing stream that stops at the limit on expansion."""
+
+    def __init__(self, stream: io.BufferedIOBase, source: Source) -> None:
+        self._stream, self._source, self._count = stream, source, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._stream.readinto(buffer)
+        self._count += size
+        check_expansion(self._source.name, self._source.size, self._count)
+        return size

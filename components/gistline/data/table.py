@@ -1,0 +1,42 @@
+"""The one shape that every input format is read into."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+# Where the user finds the row (its number, or a file name), and its cells.
+Row = tuple[int | str, list[Any]]
+
+
+@dataclass
+class Table:
+    """Named columns over rows that are read only when asked for."""
+
+    name: str
+    format: str
+    columns: list[str]
+    # Each call starts again from the first row. A row has one cell for each column.
+    rows: Callable[[], Iterator[Row]]
+    encoding: str | None = None
+    # Reading the rows may add to these.
+    notes: list[str] = field(default_factory=list)
+    # The columns that the file left without a name.
+    unnamed: frozenset[str] = frozenset()
+    # The file states no schema: a cell has any type, and any row may add to `columns`.
+    schemaless: bool = False
+    # The Arrow type of each column, where the file states them.
+    types: dict[str, Any] = field(default_factory=dict)
+    # The format itself says that "text" is the text and "label", if present, the label.
+    fixed_roles: bool = False
+    # It came from a test/ folder, or from a file named test beside one named train.
+    held_out: bool = False
+
+
+def unused_name(name: str, taken: list[str]) -> str:
+    """`name`, or else the first of `name_2`, `name_3` and so on that is free in any case."""
+    folded = {other.casefold() for other in taken}
+    candidate, number = name, 1
+    while candidate.casefold() in folded:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate

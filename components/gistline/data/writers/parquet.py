@@ -1,0 +1,78 @@
+"""Parquet, one row group a batch. A column keeps its type, or is text if it has several."""
+
+import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import IO, Any
+
+from gistline.data.cells import cell_text
+from gistline.data.writers import WriteRows
+from gistline.errors import GistlineError
+
+
+@contextmanager
+def parquet_writer(
+    stream: IO[bytes], columns: list[str], types: Mapping[str, set[Any]]
+) -> Iterator[WriteRows]:
+    """Columns that `types` lacks take their type from the first batch."""
+    import pyarrow
+    import pyarrow.parquet
+
+    writer = None
+
+    def write(rows: list[list[Any]]) -> None:
+        nonlocal writer
+        values = list(zip(*rows, strict=True)) or [()] * len(columns)
+        if writer is None:
+            schema = pyarrow.schema(
+                (name, _declared(types[name]) if name in types else _inferred(cells))
+                for name, cells in zip(columns, values, strict=True)
+            )
+            writer = stack.enter_context(pyarrow.parquet.ParquetWriter(stream, schema))
+        arrays = [_array(*pair) for pair in zip(writer.schema, values, strict=True)]
+        writer.write_table(pyarrow.Table.from_arrays(arrays, schema=writer.schema))
+
+    with ExitStack() as stack:
+        yield write
+        if writer is None:
+            write([])
+
+
+def _declared(kinds: set[Any]) -> Any:
+    import pyarrow
+
+    if kinds == {int, float}:
+        return pyarrow.float64()
+    kind = next(iter(kinds)) if len(kinds) == 1 else str
+    if isinstance(kind, pyarrow.DataType):
+        return kind
+    return {
+        bool: pyarrow.bool_(),
+        int: pyarrow.int64(),
+        float: pyarrow.float64(),
+        datetime.date: pyarrow.date32(),
+        datetime.datetime: pyarrow.timestamp("us"),
+    }.get(kind, pyarrow.string())
+
+
+def _inferred(cells: Sequence[Any]) -> Any:
+    import pyarrow
+
+    kinds = set(map(type, cells)) - {type(None)}
+    return pyarrow.list_(pyarrow.string()) if kinds & {list, tuple} else _declared(kinds)
+
+
+def _array(column: Any, cells: Sequence[Any]) -> Any:
+    import pyarrow
+
+    if column.type == pyarrow.string():
+        cells = [
+            cell if cell is None else cell_text(cell).encode(errors="replace") for cell in cells
+        ]
+    try:
+        return pyarrow.array(cells, column.type)
+    except (pyarrow.ArrowException, OverflowError) as error:
+        raise GistlineError(
+            f'The column "{column.name}" has a value that Parquet cannot hold as {column.type}. '
+            "Write .csv or .jsonl instead."
+        ) from error
