@@ -6,8 +6,21 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-NUMBER = re.compile(r"[-+−]?(\d[\d,.]*|[.,]\d+)([eE][-+]?\d+)?%?")
-DATE = re.compile(r"\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}\b.{0,24}|\d{1,2}:\d\d.{0,12}")
+NUMBER = re.compile(
+    r"[-+−(]?[$€£¥]?\s?(\d([\d,.']|\s\d{3})*|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£)]?",
+)
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAYS = (
+    r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?",
+    rf"\d{{1,2}}\w{{0,2}}[-/. ]+{_MONTH}[-/, ]+\d{{2,4}}",
+    rf"{_MONTH} \d{{1,2}}\w{{0,2}},? (\d{{4}}|(?=\d\d:))",
+    r"\d{1,2}:\d\d",
+)
+# A weekday may come before the day, and a time with its zone after it.
+DATE = re.compile(
+    rf"([a-z]{{3,9}},? )?({'|'.join(_DAYS)})([-+:.,\d\sTZ]|[ap]m|utc|gmt|[ecmp][sd]t){{0,32}}",
+    re.IGNORECASE,
+)
 
 
 def is_missing(cell: Any) -> bool:

@@ -145,7 +145,7 @@ def _text_candidates(profiles: list[Profile]) -> list[Profile]:
     if not prose:
         worded = [found for found in worded if not names.is_bookkeeping(found.name)]
         named = [found for found in worded if found.named_as_text]
-        return named or [found for found in worded if found.distinct == most_distinct]
+        return named or [found for found in worded if found.distinct > found.filled / 2]
     if plain := [found for found in prose if names.name_key(found.name) == "text"]:
         return plain
     # Names, titles and places have several words too, but far fewer than the text beside them.

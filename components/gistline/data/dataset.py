@@ -49,6 +49,10 @@ class Dataset:
         if labels is None:
             return cls(strings, [None] * len(strings))
         cells = _as_list(labels, "labels")
+        if cells and all(map(_is_indicator_row, cells)):
+            raise GistlineError(
+                "The labels are a matrix of 0 and 1. Give a list of label names for each text."
+            )
         if len(cells) != len(strings):
             raise GistlineError(
                 f"There are {len(strings):,} texts but {len(cells):,} labels. "
@@ -96,6 +100,10 @@ def as_texts(values: Iterable[Any]) -> list[str]:
         texts = list(map(cell_text, texts))
     check_text_lengths(texts)
     return texts
+
+
+def _is_indicator_row(cell: Any) -> bool:
+    return isinstance(cell, list) and len(cell) > 1 and all(item in (0, 1) for item in cell)
 
 
 def _as_list(values: Any, role: str) -> list[Any]:

@@ -40,7 +40,10 @@ def describe(paths: Paths, options: ReadOptions = _DEFAULTS) -> dict[str, Any]:
             "mean": round(float(lengths.mean()), 1),
             "max": int(lengths.max()),
         },
-        "repeats": len(dataset) - int(repeat_groups(dataset.texts).max()) - 1,
+        "repeats": len(dataset) - len(set(dataset.texts)),
+        "repeats_ignoring_case_and_spacing": len(dataset)
+        - int(repeat_groups(dataset.texts).max())
+        - 1,
         "first_rows": [
             {"row": row, "text": text[:_PREVIEW_CHARACTERS], "labels": labels and list(labels)}
             for row, text, labels in zip(first.rows, first.texts, first.labels, strict=True)

@@ -18,6 +18,7 @@ from gistline.data.formats.lines import read_lines
 from gistline.data.formats.parquet import read_parquet
 from gistline.data.formats.records import holds_records, read_records
 from gistline.data.formats.spreadsheet import read_spreadsheet
+from gistline.data.names import TEXT_NAMES, name_key
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed
 from gistline.data.source import Source, plain_suffix
@@ -38,7 +39,7 @@ def path_list(paths: Paths) -> list[str]:
     if not given:
         raise GistlineError("No data was given. Name a file or a folder, or - for standard input.")
     found = []
-    for path in map(os.fspath, given):
+    for path in map(str, given):
         matches = [] if path == "-" or os.path.lexists(path) else glob.glob(path)  # noqa: PTH207
         found += sorted(matches) or [path]
     return found
@@ -92,9 +93,13 @@ def _open_text(text: TextSource, options: ReadOptions) -> Table:
     suffix = text.source.suffix
     declared = suffix in (".csv", ".tsv", ".tab")
     dialect = find_dialect(text.sample, least_agreement=0.5 if declared else 0.85)
-    if dialect is None and not declared:
+    # Under a lone name such as "review", a comma with a space after it is punctuation.
+    headed = name_key(text.sample.lstrip().splitlines()[0].strip('"')) in TEXT_NAMES
+    if headed and dialect and dialect.spaced:
+        dialect = None
+    if dialect is None and not (declared or headed):
         return read_lines(text)
-    return read_delimited(text, dialect or Dialect("," if suffix == ".csv" else "\t"), options)
+    return read_delimited(text, dialect or Dialect("\t" if suffix == ".tsv" else ","), options)
 
 
 def _open_members(name: str, members: Members, options: ReadOptions) -> list[Table]:
@@ -121,7 +126,7 @@ def _open_members(name: str, members: Members, options: ReadOptions) -> list[Tab
 
 def _are_data_files(documents: Members, options: ReadOptions) -> bool:
     """Whether these text files have a record on each line, and are not one text each."""
-    if len(documents) == 1:
+    if len(documents) == 1 or options.label == "file":
         return True
     if len({parts[:-1] for parts in documents}) > 1:
         return False

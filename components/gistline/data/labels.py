@@ -14,6 +14,7 @@ from gistline.errors import GistlineError
 Labels = tuple[str, ...] | None
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,]0{1,2}|\.0+)?")
+_EXPONENT_FORM = re.compile(r"-?\d(\.\d+[eE][-+]?|[eE][-+])\d\d?")
 _RANGE = re.compile(r"(-?\d+(?:\.\d+)?)(?:-|\.\.)(-?\d+(?:\.\d+)?)")
 _PRINTED_LIST = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*"|-?\d+)[\s,]*)*\]""")
 _PRINTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(-?\d+)""")
@@ -22,7 +23,8 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 
 def label_key(label: str) -> str:
     """What all spellings of one label have in common."""
-    return unicodedata.normalize("NFKC", _tidy(label)).casefold()
+    key = unicodedata.normalize("NFKC", _tidy(label)).casefold()
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
 
 
 def parse_cell(cell: Any, separator: str | None = None) -> Labels:
@@ -75,8 +77,11 @@ def merge_spellings(
 ) -> list[Labels]:
     """Give each class one name: a known label's spelling, or else its commonest."""
     counts = Counter(label for row in labels if row for label in row)
+    uses: Counter[str] = Counter()
+    for spelling, count in counts.items():
+        uses[_tidy(spelling)] += count
     spellings: dict[str, list[str]] = defaultdict(list)
-    for spelling in sorted(counts, key=lambda label: (-counts[label], label)):
+    for spelling in sorted(counts, key=lambda label: (-uses[_tidy(label)], label)):
         spellings[label_key(spelling)].append(spelling)
     known_names = {label_key(label): label for label in known}
     names, merges = {}, []
@@ -142,6 +147,8 @@ def check_classes(labels: Sequence[Labels], where: str, known: Sequence[str] = (
 
 def _tidy(label: str) -> str:
     label = " ".join(unicodedata.normalize("NFC", label).translate(_INVISIBLE).split())
+    if _EXPONENT_FORM.fullmatch(label):
+        label = str(float(label))
     if number := _WHOLE_NUMBER.fullmatch(label.replace("−", "-")):
         return number[1]
     # Spreadsheets, Python and JSON each spell truth values their own way.

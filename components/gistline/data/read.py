@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
-from gistline.data.cells import is_blank
+from gistline.data.cells import NUMBER, cell_text, is_blank
 from gistline.data.columns import (
     choose_label,
     choose_text,
@@ -131,6 +131,8 @@ def _append(dataset: Dataset, group: _Group, options: ReadOptions) -> list[bool]
             skipped["blank" if all(map(is_blank, cells)) else "no text"].append(row)
         elif cells == table.columns:
             skipped["the header again"].append(row)
+        elif index == len(group.rows) - 1 and _is_total(content, cells):
+            skipped["a total"].append(row)
         else:
             usable.append(index)
             dataset.texts.append(content)
@@ -139,10 +141,18 @@ def _append(dataset: Dataset, group: _Group, options: ReadOptions) -> list[bool]
     rows = [group.rows[index] for index in usable]
     notes += _spill_notes(table, rows, text, label)
     dataset.labels += _label_cells(table, rows, label, options, notes)
+    if label_name == "labels" and any(isinstance(cells[label[0]], list) for cells in sample):
+        dataset.multilabel = True
     for name, values in dataset.columns.items():
         position = require_column(table, name, None)
         values += [cells[position] for _, cells in rows]
     return [group.held_out[index] for index in usable]
+
+
+def _is_total(content: str, cells: list[Any]) -> bool:
+    """Whether this is the sum that a spreadsheet's last row often holds."""
+    named = content.strip(" :").casefold() in ("total", "totals", "grand total", "合计", "总计")
+    return named and any(NUMBER.fullmatch(cell_text(cell)) for cell in cells)
 
 
 def _spill_notes(table: Table, rows: list[Row], text: list[int], label: list[int]) -> list[str]:
@@ -191,7 +201,7 @@ def _settle_labels(dataset: Dataset, names: str, options: ReadOptions) -> list[i
     """Merge, drop and map the labels in place, and give the positions of the rows that stay."""
     notes = dataset.notes
     merged = merge_spellings(dataset.labels, notes, options.known_labels)
-    dataset.multilabel = any(row is not None and len(row) != 1 for row in merged)
+    dataset.multilabel |= any(row is not None and len(row) != 1 for row in merged)
     dropped = match_rules(options.drop_labels, merged, "--drop", notes)
     mapped = match_rules(options.label_map, merged, "--map", notes)
     changes: dict[str, str | None] = {old: options.label_map[rule] for old, rule in mapped.items()}

@@ -90,6 +90,8 @@ def _is_prose(dialect: Dialect, rows: list[list[str]]) -> bool:
     """Whether the separators are only the punctuation of sentences."""
     if not dialect.spaced or dialect.separator not in ",;":
         return False
+    if len(rows) == 1:
+        return True
     ends = [[row[0] for row in rows], [row[-1] for row in rows]]
     return all(
         len(set(cells)) > 0.7 * len(cells) and fmean(map(word_count, cells)) > 1.2 for cells in ends

@@ -17,7 +17,7 @@ _UNLABELLED = {"unsup", "unlabelled", "unlabeled"}
 
 
 def side_of(name: str) -> str | None:
-    """ "train", "test" or the like, if that is what a folder or file of this name holds."""
+    """The side of a split (train, test, dev) that a folder or a file is named for, if any."""
     match = _SIDE.fullmatch(name)
     return match[1].lower() if match else None
 

@@ -44,6 +44,9 @@ def find_layout(name: str, sample: Sequence[Sequence[Any]], options: ReadOptions
     # Rows that are longer than the header only now and then have unquoted separators in them.
     if header and any(len(grid[index]) == len(header) for index in used[start + 1 :]):
         width = len(header)
+    elif width == len(header) + 1 and header and grid[used[start + 1]][0] in ("0", "1"):
+        # R leaves the column of row numbers out of its header.
+        header = ["", *header] if all(grid[index][-1] for index in used[start:]) else header
     columns: list[str] = []
     unnamed = set()
     for number, title in zip_longest(range(1, width + 1), header, fillvalue=""):
@@ -95,14 +98,20 @@ def _names_columns(row: list[str], below: list[list[str]], known: frozenset[str]
 
 
 def _is_header(row: list[str], below: list[list[str]]) -> bool:
+    # pandas numbers the columns that it has no names for.
+    if len(row) > 1 and row == [str(number) for number in range(len(row))]:
+        return True
     if not below or _recurs(row, below) or any(map(_is_figure, row)):
         return False
     columns = [[cell for cell in column if cell] for column in zip_longest(*below, fillvalue="")]
     pairs = [(title, cells) for title, cells in zip(row, columns, strict=False) if title and cells]
     if any(all(map(_is_figure, cells)) for _, cells in pairs):
         return True
+    # A survey's columns are named by its questions.
+    if len(pairs) > 1 and all(title.endswith("?") for title, _ in pairs):
+        return True
     counts = [Counter(cells).values() for _, cells in pairs]
-    if any(len(count) <= 10 and min(count) >= 5 for count in counts):
+    if any(len(count) <= 10 and min(count) >= 3 for count in counts):
         return True
     named = all(word_count(title) <= 3 and title[-1] not in ".!。！" for title, _ in pairs)
     stands_out = any(fmean(map(len, cells)) > 2 * len(title) for title, cells in pairs)

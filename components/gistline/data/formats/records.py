@@ -177,5 +177,5 @@ def _too_deep(where: str) -> GistlineError:
 def _malformed(name: str, line: int, error: ValueError) -> GistlineError:
     cause = getattr(error, "msg", str(error)).removesuffix(" at")
     return GistlineError(
-        f"{name}, line {line}: not valid JSON ({cause}). Mend the line, unless the file is cut short."
+        f"{name}, line {line}: not valid JSON ({cause}). Mend it, unless the file is cut short."
     )

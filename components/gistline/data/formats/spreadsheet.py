@@ -1,6 +1,7 @@
 """One sheet of an Excel or OpenDocument workbook, through calamine."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from gistline.data.formats.grid import SAMPLE_ROWS, find_layout
@@ -50,19 +51,20 @@ def _choose_sheet(name: str, book: Any, wanted: str | None) -> Any:
     """The sheet asked for, or else the longest visible one, which a cover sheet is not."""
     from python_calamine import SheetVisibleEnum
 
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if wanted is None:
         visible = [
             sheet.name
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]
-        sheets = map(book.get_sheet_by_name, visible or book.sheet_names)
+        sheets = map(load, visible or book.sheet_names)
         return max(sheets, key=lambda sheet: sheet.height)
     for title in book.sheet_names:
         if name_key(title) == name_key(wanted):
-            return book.get_sheet_by_name(title)
+            return load(title)
     if wanted.isdecimal() and 1 <= int(wanted) <= len(book.sheet_names):
-        return book.get_sheet_by_index(int(wanted) - 1)
+        return load(book.sheet_names[int(wanted) - 1])
     raise GistlineError(
         f'{name} has no sheet "{wanted}". Its sheets are {listed(book.sheet_names, 30)}. '
         "Choose one with --sheet."
