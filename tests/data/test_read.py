@@ -1,0 +1,193 @@
+"""Columns and labels are chosen, merged and accounted for."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from gistline.data.dataset import Dataset, ReadOptions, as_texts
+from gistline.data.describe import describe
+from gistline.data.read import read_dataset
+from gistline.errors import GistlineError
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_columns(columns, **options):
+        size = len(next(iter(columns.values())))
+        prose = {"words": [f"this is remark number {number}" for number in range(size)]}
+        pd.DataFrame(prose | columns).to_csv(tmp_path / "a.csv", index=False)
+        return read_dataset(tmp_path / "a.csv", ReadOptions(**options))
+
+    return read_columns
+
+
+def test_columns_are_found_by_their_values_and_announced(read):
+    dataset = read({"n": range(8), "shop_id": [1, 2] * 4, "verdict": ["a", "b"] * 4})
+    assert 'text from "words", labels from "verdict"' in dataset.notes[0]
+
+
+def test_two_possible_labels_are_a_question(read):
+    columns = {"mood": ["a", "b"] * 4, "town": ["x", "x", "y", "y"] * 2}
+    with pytest.raises(GistlineError, match=r"\(mood, town\).*--label"):
+        read(columns)
+    assert read(columns, label="3").label_counts() == {"x": 4, "y": 4}
+
+
+def test_two_possible_texts_are_a_question_and_can_be_joined(read):
+    columns = {"cons": [f"that was fault number {number}" for number in range(8)]}
+    with pytest.raises(GistlineError, match="--text"):
+        read(columns)
+    joined = read(columns, text=("1", "CONS")).texts[0]
+    assert joined == "this is remark number 0\n\nthat was fault number 0"
+
+
+def test_an_unknown_column_lists_the_real_ones(read):
+    with pytest.raises(GistlineError, match=r'no column "body"\. Its columns are words, y'):
+        read({"y": [0, 1]}, text=("body",))
+
+
+def test_spellings_of_one_label_are_one_class_and_the_user_is_told(read):
+    dataset = read({"label": ["5", "5.0", "-1", "TRUE", "true", "Pos", "pos ", "pos", "0"]})
+    assert dataset.label_counts() == {"-1": 1, "0": 1, "5": 2, "pos": 3, "true": 2}
+    assert "Merged spellings" in dataset.notes[1]
+
+
+def test_labels_take_the_spelling_that_a_model_knows(read):
+    assert read({"label": ["POS", "x"]}, known_labels=("pos",)).labels == [("pos",), ("x",)]
+
+
+def test_words_for_nothing_and_padded_ids_stay_as_typed(read):
+    typed = ["NA", "None", "null", "007"]
+    dataset = read({"id": typed, "words": typed, "label": typed}, text=("words",), keep=("id",))
+    assert dataset.texts == dataset.columns["id"] == [label for (label,) in dataset.labels] == typed
+
+
+@pytest.mark.parametrize("pattern", ["{}", "well, I thought about it {} times"])
+def test_an_id_or_free_text_is_refused_as_labels(read, pattern):
+    with pytest.raises(GistlineError, match="an id or free text"):
+        read({"y": [pattern.format(number) for number in range(30)]}, text=("words",), label="y")
+
+
+@pytest.mark.parametrize("both", ["a, b", "a|b", "a;b", "['a', 'b']"])
+def test_cells_with_several_labels_are_split(read, both):
+    dataset = read({"tags": ["a", both, "b", both]})
+    assert dataset.multilabel
+    assert dataset.labels[:2] == [("a",), ("a", "b")]
+
+
+def test_a_comma_inside_a_label_is_not_a_separator(read):
+    assert not read({"label": ["Food, drink", "Travel"] * 4}).multilabel
+    assert not read({"label": ["a", "a,b"] * 4}, label_separator="none").multilabel
+
+
+def test_yes_or_no_columns_make_multilabel_data(read):
+    dataset = read({"rude": [1, 0, 1], "spam": [1, 0, 0]}, label="rude,spam")
+    assert dataset.labels == [("rude", "spam"), (), ("rude",)]
+
+
+def test_stars_are_mapped_and_dropped_with_a_count(read):
+    rules = {"1-2": "negative", "4": "positive", "5.0": "positive"}
+    dataset = read({"stars": [1, 2, 3, 4, 5] * 2}, label_map=rules, drop_labels=("3",))
+    assert dataset.label_counts() == {"negative": 4, "positive": 4}
+    assert "--drop left out 2 rows labelled 3." in dataset.notes
+
+
+def test_a_map_that_matches_nothing_is_refused(read):
+    with pytest.raises(GistlineError, match="--map names 9"):
+        read({"stars": [1, 2] * 4}, label_map={"9": "x"})
+
+
+def test_balancing_samples_down_and_keeps_unlabelled_rows(read):
+    dataset = read({"label": ["a"] * 9 + ["b"] * 2 + [None]}, balance=True)
+    assert (dataset.label_counts(), len(dataset)) == ({"a": 2, "b": 2}, 5)
+
+
+def test_every_skipped_row_has_a_number_and_a_reason(save):
+    dataset = read_dataset(save("a.csv", "text,label\nso good,a\n\n,b\ntext,label\nso bad,\n"))
+    assert (dataset.rows, dataset.labels) == ([2, 6], [("a",), None])
+    assert dataset.notes[1:4] == [
+        "Skipped 1 row (3): blank.",
+        "Skipped 1 row (4): no text.",
+        "Skipped 1 row (5): the header again.",
+    ]
+
+
+def test_text_that_spills_into_unnamed_columns_is_reported(save):
+    dataset = read_dataset(save("a.csv", "label,text,,\na,so good,,\nb,so bad, and late,\n"))
+    assert "unnamed columns in 1 row (3)" in dataset.notes[1]
+
+
+def test_files_can_be_labelled_by_their_names(save):
+    paths = [save("pos.txt", "so good\nso nice\n"), save("neg.txt", "so bad\n")]
+    assert read_dataset(paths, ReadOptions(label="file")).label_counts() == {"neg": 1, "pos": 2}
+
+
+def test_the_description_is_json(save):
+    facts = describe(save("a.csv", "text,label\nso good,a\nso good,a\nSo  good,b\n"))
+    assert json.loads(json.dumps(facts)) == facts
+    assert (facts["rows"], facts["labels"], facts["repeats"]) == (3, {"a": 2, "b": 1}, 1)
+
+
+@pytest.mark.parametrize("kind", [list, iter, np.array, pd.Series, pd.array, pl.Series])
+def test_python_values_may_be_missing(kind):
+    dataset = Dataset.from_values(kind(["one", None, "NA"]), kind([1.0, 0.0, None]))
+    assert (dataset.texts, dataset.labels) == (["one", "", "NA"], [("1",), ("0",), None])
+    assert not dataset.multilabel
+
+
+def test_lists_of_labels_are_multilabel():
+    dataset = Dataset.from_values(["a", "b", "c"], [["x"], [], None])
+    assert (dataset.multilabel, dataset.labels) == (True, [("x",), (), None])
+    assert dataset.labelled().rows == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels"), [("ab", None), (["a"], [1, 2]), (["a", "b"], "xy"), (pd.DataFrame(), None)]
+)
+def test_values_of_the_wrong_shape_are_refused(texts, labels):
+    with pytest.raises(GistlineError):
+        Dataset.from_values(texts, labels)
+
+
+def test_the_limits_on_length_and_labels_hold():
+    with pytest.raises(GistlineError, match=r"row 2.*10,000,000"):
+        as_texts(["short", "a" * 10_000_001])
+    with pytest.raises(GistlineError, match="limit is 20,000"):
+        Dataset.from_values(["a"] * 40_002, list(range(20_001)) * 2)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["{} March 2024", "Mar {}, 2024", "2024-03-0{}T10:00:00Z", "1 23{}.50", "$ {}"]
+)
+def test_dates_and_amounts_are_neither_text_nor_labels(read, pattern):
+    values = [pattern.format(number) for number in range(1, 9)]
+    dataset = read({"when": values, "verdict": ["a", "b"] * 4})
+    assert (dataset.text_columns, dataset.label_column) == (("words",), "verdict")
+
+
+def test_a_full_stop_or_an_exponent_makes_no_new_label(read):
+    dataset = read({"label": ["pos", "pos", "pos.", "1", "1.000e+00"]})
+    assert dataset.label_counts() == {"1": 2, "pos": 3}
+
+
+def test_a_total_row_is_not_an_example(save):
+    dataset = read_dataset(save("a.csv", "text,label\nso good,1\nso nice,1\nso bad,0\nTotal,2\n"))
+    assert "Skipped 1 row (5): a total." in dataset.notes
+
+
+def test_labels_are_not_taken_for_a_missing_text(read):
+    with pytest.raises(GistlineError, match="no column of prose"):
+        read({"words": [""] * 8, "mood": ["a", "b"] * 4})
+
+
+def test_row_numbers_missing_from_the_header_do_not_shift_it(save):
+    path = save("a.csv", '"text","label"\n"1","so good","a"\n"2","so bad","b"\n"3","so so","a"\n')
+    assert read_dataset(path).texts == ["so good", "so bad", "so so"]
+
+
+def test_an_indicator_matrix_is_not_taken_for_label_names():
+    with pytest.raises(GistlineError, match="matrix"):
+        Dataset.from_values(["a", "b"], np.eye(2))
