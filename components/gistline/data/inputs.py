@@ -10,7 +10,7 @@ from gistline.data.atomic import PathLike
 from gistline.data.decoding import TextSource
 from gistline.data.formats.archive import Members, folder_members, tar_members, zip_members
 from gistline.data.formats.delimited import read_delimited
-from gistline.data.formats.dialect import Dialect, find_dialect
+from gistline.data.formats.dialect import ONE_COLUMN, Dialect, find_dialect
 from gistline.data.formats.docbin import read_docbin
 from gistline.data.formats.fasttext import holds_fasttext, read_fasttext
 from gistline.data.formats.folders import read_folders, side_of
@@ -95,9 +95,9 @@ def _open_text(text: TextSource, options: ReadOptions) -> Table:
     dialect = find_dialect(text.sample, least_agreement=0.5 if declared else 0.85)
     # Under a lone name such as "review", a comma with a space after it is punctuation.
     headed = name_key(text.sample.lstrip().splitlines()[0].strip('"')) in TEXT_NAMES
-    if headed and dialect and dialect.spaced:
-        dialect = None
-    if dialect is None and not (declared or headed):
+    if headed and (dialect is None or dialect.spaced):
+        dialect = ONE_COLUMN
+    if dialect is None and not declared:
         return read_lines(text)
     return read_delimited(text, dialect or Dialect("\t" if suffix == ".tsv" else ","), options)
 

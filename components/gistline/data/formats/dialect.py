@@ -40,6 +40,10 @@ class Dialect:
         return [replace(self, quote=quote, escape=escape) for quote, escape in _QUOTINGS]
 
 
+# Quotes are honoured, and the separator is a control character that prose does not have.
+ONE_COLUMN = Dialect("\x1f")
+
+
 def find_dialect(sample: str, least_agreement: float) -> Dialect | None:
     """The best dialect, or None if the sample has only one column."""
     lines = io.StringIO(sample, newline="").readlines()
