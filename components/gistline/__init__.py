@@ -1,0 +1,39 @@
+"""Gistline sorts texts into categories and finds their topics, as a spaCy pipeline.
+
+spaCy imports this package whenever it starts, so each public name is loaded on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gistline.errors import GistlineError as GistlineError
+    from gistline.workflow.explain import explain as explain
+    from gistline.workflow.explain import strongest_terms as strongest_terms
+    from gistline.workflow.predict import predict as predict
+    from gistline.workflow.topics import describe_topics as describe_topics
+    from gistline.workflow.train import train as train
+    from gistline.workflow.vectorize import vectorize as vectorize
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "GistlineError": "errors",
+    "describe_topics": "workflow.topics",
+    "explain": "workflow.explain",
+    "predict": "workflow.predict",
+    "strongest_terms": "workflow.explain",
+    "train": "workflow.train",
+    "vectorize": "workflow.vectorize",
+}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'gistline' has no attribute {name!r}")
+    return getattr(import_module(f"gistline.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -40,10 +40,13 @@ class Dataset:
         return len(self.texts)
 
     @classmethod
-    def from_values(cls, texts: Iterable[Any], labels: Iterable[Any] | None = None) -> "Dataset":
+    def from_values(
+        cls, texts: Iterable[Any], labels: Iterable[Any] | None = None, *, any_values: bool = False
+    ) -> "Dataset":
         """Take lists, iterators, arrays or data frame columns, keeping every row.
 
-        A text has one label, or a list of them, which makes the data multi-label.
+        A text has one label, or a list of them, which makes the data multi-label. With
+        `any_values`, the labels are groups that nothing is trained on, so they may be many.
         """
         strings = as_texts(texts)
         if labels is None:
@@ -60,7 +63,8 @@ class Dataset:
             )
         notes: list[str] = []
         parsed = merge_spellings([parse_cell(cell) for cell in cells], notes)
-        check_classes(parsed, "The list of labels")
+        if not any_values:
+            check_classes(parsed, "The list of labels")
         multilabel = any(row is not None and len(row) != 1 for row in parsed) or any(
             issubclass(kind, Iterable) and not issubclass(kind, str | bytes | Mapping)
             for kind in set(map(type, cells))

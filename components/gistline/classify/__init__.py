@@ -1,0 +1,1 @@
+"""Sparse matrices to label scores: solvers, Naive Bayes, tuning, calibration and evidence."""

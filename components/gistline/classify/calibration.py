@@ -1,0 +1,73 @@
+"""Margins to probabilities: the link function, and the scaling that makes it honest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gistline.classify.truth import Truth
+
+# What is believed before the data speaks. It only matters with a few dozen texts, where the
+# held-out margins may be perfect or useless by luck.
+_USUAL_SLOPE = 3.0
+_BELIEF = 0.5
+
+
+def probabilities(margins: np.ndarray, multilabel: bool) -> np.ndarray:
+    """Texts × labels: a sigmoid for each output of multi-label data, or else a softmax."""
+    if multilabel:
+        return np.exp(-np.logaddexp(0, -margins))
+    if margins.shape[1] == 1:
+        return np.exp(-np.logaddexp(0, margins * np.array([1, -1], np.float32)))
+    scores = np.exp(margins - margins.max(axis=1, keepdims=True))
+    return scores / scores.sum(axis=1, keepdims=True)
+
+
+class Calibration(NamedTuple):
+    slopes: np.ndarray
+    shift: float
+    loss: float
+    """The mean log loss of a text."""
+
+    def apply(self, margins: Sequence[np.ndarray]) -> np.ndarray:
+        return np.tensordot(self.slopes.astype(np.float32), np.stack(margins), 1) + self.shift
+
+
+def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
+    """The slopes, none negative, and the shift that give the blended `margins` the least log loss.
+
+    For one model that is Platt scaling, or temperature scaling with more than two labels.
+    """
+    from scipy.optimize import minimize
+
+    stacked = np.stack([part.ravel() for part in margins])
+    targets = truth.dense()[:, truth.outputs]
+    is_softmax = not (truth.multilabel or truth.is_binary)
+    # Naive Bayes margins run to hundreds, an SVM's to about one.
+    sizes = np.maximum(np.abs(stacked).mean(axis=1) / 1.5, 1)
+    stacked /= sizes[:, None]
+    right, texts = np.flatnonzero(targets), max(len(truth), 1)
+
+    def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes, shift = point[:-1], point[-1]
+        logits = np.einsum("m,mc->c", slopes.astype(np.float32), stacked) + np.float32(shift)
+        normalizers, errors = _log_partition(logits.reshape(targets.shape), is_softmax)
+        loss = normalizers.sum(dtype=np.float64) - logits[right].sum(dtype=np.float64)
+        errors[right] -= 1
+        stray = np.log(slopes.sum() / _USUAL_SLOPE)
+        loss += _BELIEF * (4 * stray**2 + shift**2)
+        by_slope = np.einsum("mc,c->m", stacked, errors) + _BELIEF * 8 * stray / slopes.sum()
+        by_shift = errors.sum(dtype=np.float64) + _BELIEF * 2 * shift
+        return loss / texts, np.append(by_slope, by_shift) / texts
+
+    start = np.append(np.full(len(margins), _USUAL_SLOPE / len(margins)), 0)
+    bounds = [(1e-3, None)] * len(margins) + [(None, None)]
+    found = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
+    return Calibration(found.x[:-1] / sizes, 0.0 if is_softmax else float(found.x[-1]), found.fun)
+
+
+def _log_partition(logits: np.ndarray, is_softmax: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The log normalizers, and their flat gradient: the probabilities."""
+    exponentials = np.exp(np.clip(logits, -60, 60))
+    totals = exponentials.sum(axis=1, keepdims=True) if is_softmax else exponentials + 1
+    return np.log(totals), (exponentials / totals).ravel()

@@ -1,0 +1,51 @@
+"""How much of a text the model has words for.
+
+Row scaling gives a text with one known word as loud a voice as any other. So a text that is far
+less familiar than the training texts, such as one in another language, is pulled to the base rate.
+"""
+
+import unicodedata
+
+import numpy as np
+
+from gistline.native.compiling import kernel
+from gistline.text.vocabulary import UNKNOWN, TermIds, Vocabulary
+
+_UNUSUAL_PERCENTILE = 2
+_SURELY_ENOUGH = 0.8
+
+
+def content_flags(vocabulary: Vocabulary) -> np.ndarray:
+    """For each word, whether it is a real word or an emoji, and not a number or punctuation."""
+    flags = (
+        word[0].isalpha() or unicodedata.category(word[0]) == "So" for word in vocabulary.words
+    )
+    return np.array([*flags, False])  # Negative ids read the extra flag.
+
+
+def known_shares(stream: TermIds, is_content: np.ndarray) -> np.ndarray:
+    """The share of each text's words that the vocabulary has; 0 for a text without words."""
+    return _known_shares(stream.ids, stream.offsets, is_content)
+
+
+def enough_share(training_shares: np.ndarray) -> float:
+    """The share from which a text is fully trusted. All but the oddest training texts reach it."""
+    return min(float(np.percentile(training_shares, _UNUSUAL_PERCENTILE)), _SURELY_ENOUGH)
+
+
+def trust(shares: np.ndarray, enough: float) -> np.ndarray:
+    """From 0 to 1: the part of its own margin that each text keeps."""
+    return np.minimum(shares / enough, 1) ** 3 if enough else np.ones_like(shares)
+
+
+@kernel
+def _known_shares(ids: np.ndarray, offsets: np.ndarray, is_content: np.ndarray) -> np.ndarray:
+    shares = np.zeros(len(offsets) - 1, np.float32)
+    last = np.uint32(len(is_content) - 1)
+    for text in range(len(shares)):
+        known = unknown = 0
+        for number in ids[offsets[text] : offsets[text + 1]]:
+            known += is_content[min(np.uint32(number), last)]
+            unknown += number == UNKNOWN
+        shares[text] = known / max(known + unknown, 1)
+    return shares

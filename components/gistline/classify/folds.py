@@ -1,0 +1,66 @@
+"""Cross-validation on a corpus that is tokenized and counted once."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from gistline.classify.learners import Linear, fit_path
+from gistline.classify.settings import Settings
+from gistline.classify.truth import Truth
+from gistline.data.split import fold_numbers
+from gistline.features.counted import COUNTING_OPTIONS, Counted, Features
+from gistline.native.threads import in_parallel
+from gistline.text.corpus import Corpus
+from gistline.text.view import Wording
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class Fit(NamedTuple):
+    features: Features
+    path: list[Linear]
+    """A model for each C."""
+    margins: list[np.ndarray]
+    """For each C, held-out texts × outputs."""
+
+
+class Folds:
+    def __init__(
+        self, corpus: Corpus, truth: Truth, wording: Wording, count: int, seed: int
+    ) -> None:
+        self.corpus, self.truth, self.wording = corpus, truth, wording
+        self.numbers = fold_numbers(corpus.texts, truth.strata(), count, seed)
+        self._counted: dict[tuple[object, ...], Counted] = {}
+
+    def rows(self, fold: int) -> np.ndarray:
+        return np.flatnonzero(self.numbers == fold)
+
+    def counted(self, settings: Settings) -> Counted:
+        """Call this before fitting on several threads, so that the counting is done once."""
+        key = tuple(getattr(settings, name) for name in COUNTING_OPTIONS)
+        if key not in self._counted:
+            self._counted[key] = Counted(self.corpus, self.wording, settings)
+        return self._counted[key]
+
+    def forget_counts(self) -> None:
+        self._counted.clear()
+
+    def fit(self, settings: Settings, path: Sequence[float], held_out: np.ndarray) -> Fit:
+        """Fit features and weights without the folds of `held_out`, and score those rows."""
+        if settings.learner == "naive_bayes":
+            settings = settings.but(tf="presence")
+        counted = self.counted(settings)
+        rows = np.flatnonzero(~np.isin(self.numbers, self.numbers[held_out]))
+        truth = self.truth.take(rows)
+        features = counted.fit(settings, rows, [rows[part] for part in truth.rows_by_label()])
+        models = fit_path(counted.matrix(features, rows), truth, settings.learner, path)
+        unseen = counted.matrix(features, held_out)
+        return Fit(features, models, [model.margins(unseen) for model in models])
+
+    def run(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        """Run fits side by side, unless each has enough labels to keep the cores busy."""
+        if len(self.truth.outputs) > 8 and len(jobs) % 2:
+            return [function(job) for job in jobs]
+        return in_parallel(function, jobs)

@@ -1,0 +1,38 @@
+"""What the user asks of the classifier's training."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from gistline.classify.candidates import check_given
+from gistline.classify.settings import Settings
+from gistline.errors import GistlineError
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An impossible plan is refused as it is made."""
+
+    settings: Mapping[str, Any] | Sequence[Mapping[str, Any]] = field(default_factory=dict)
+    """Options that override the built-in choices, or a list that spells out a whole blend."""
+    tune: bool = True
+    calibrate: bool = True
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if isinstance(self.settings, Mapping):
+            check_given(self.settings)
+        elif not self.pinned():
+            raise GistlineError("settings = [] is not possible. List at least one model.")
+        if self.tunes and not self.calibrate:
+            raise GistlineError(
+                "calibrate = false needs tune = false: tuning blends by calibrating."
+            )
+
+    @property
+    def tunes(self) -> bool:
+        return self.tune and isinstance(self.settings, Mapping)
+
+    def pinned(self) -> list[Settings]:
+        blend = [] if isinstance(self.settings, Mapping) else self.settings
+        return [Settings.parse(member) for member in blend]

@@ -1,0 +1,1 @@
+"""Term ids to sparse matrices: n-grams, collocations, term limits and weighting."""

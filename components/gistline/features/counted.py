@@ -1,0 +1,90 @@
+"""A training corpus counted once, from which any fold's features are fitted without its texts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gistline.features.association import Association
+from gistline.features.counter import TermCounter, learn_counter
+from gistline.features.limits import best, within_limits
+from gistline.features.rows import Rows
+from gistline.features.settings import FeatureSettings
+from gistline.features.weighting import Weighting, idf
+from gistline.text.corpus import Corpus
+from gistline.text.view import View, Wording
+
+COUNTING_OPTIONS = (
+    "tokens", "ngrams", "lemmas", "drop_stop_words", "collocations", "unknown_count", "min_docs",
+)  # fmt: skip
+"""Settings that agree on these can share one `Counted`."""
+
+
+class Features(NamedTuple):
+    """The columns and weighting that were fitted on some rows."""
+
+    columns: np.ndarray
+    weighting: Weighting
+
+
+class Counted:
+    """Every term that might pass the limits, and its counts in each text."""
+
+    def __init__(self, corpus: Corpus, wording: Wording, settings: FeatureSettings) -> None:
+        view = View(wording, settings.tokens, settings.lemmas, settings.drop_stop_words)
+        shortest, longest = settings.ngrams
+        counter = learn_counter(view, corpus.batches, longest, settings.min_docs)
+        nodes = np.flatnonzero(counter.ngrams.lengths >= shortest)
+        if settings.unknown_count:
+            nodes = np.append(nodes, len(counter.ngrams))
+        self.counter: TermCounter = replace(
+            counter, nodes=nodes, collocations=settings.collocations
+        )
+        self.counts = self.counter.count_all(corpus.batches)
+
+    def fit(
+        self, settings: FeatureSettings, rows: np.ndarray, rows_by_label: Sequence[np.ndarray]
+    ) -> Features:
+        """Everything that uses labels or document counts, worked out from `rows` alone."""
+        holders = self.counts.holders(rows)
+        columns = within_limits(holders, len(rows), settings.min_docs, settings.max_doc_share)
+        columns = columns[self.counter.lengths[columns] > 0]
+        if settings.max_terms:
+            totals = self.counts.take(rows, columns).column_sums()
+            columns = columns[best(totals, settings.max_terms)]
+        scales = idf(settings.idf, holders[columns], len(rows))
+        selects = settings.select is not None and settings.select < len(columns)
+        if selects or settings.label_weighting != "none":
+            link = Association.count(
+                self.counts, rows_by_label, columns, holders[columns], len(rows)
+            )
+            if settings.label_weighting == "naive_bayes":
+                scales *= link.naive_bayes_ratio() ** settings.label_power
+            elif settings.label_weighting == "information":
+                scales *= link.information() ** settings.label_power
+            if selects:
+                chosen = best(link.chi_square(), settings.select)
+                columns, scales = columns[chosen], scales[chosen]
+        if settings.unknown_count:
+            columns, scales = np.append(columns, self.counts.width - 1), np.append(scales, 1)
+        weighting = Weighting(settings.tf, scales.astype(np.float32), False)
+        if settings.scale_columns:
+            values = self.matrix(Features(columns, weighting), rows)
+            lengths = np.sqrt(values._replace(values=values.values**2).column_sums())
+            np.divide(weighting.scales, lengths, out=weighting.scales, where=lengths > 0)
+        return Features(columns, weighting._replace(scale_rows=settings.scale_rows))
+
+    def matrix(self, features: Features, rows: np.ndarray) -> Rows:
+        """What a counter of `features.columns` and their weighting would make of `rows`."""
+        counts = self.counts.take(rows, features.columns)
+        if self.counter.counts_unknown:
+            counts = self._with_cut_words_as_unknown(counts, features.columns, rows)
+        return features.weighting.apply(counts, in_place=True)
+
+    def _with_cut_words_as_unknown(self, counts: Rows, kept: np.ndarray, rows: np.ndarray) -> Rows:
+        from scipy.sparse import hstack
+
+        cut = np.setdiff1d(np.flatnonzero(self.counter.lengths <= 1), kept[:-1])
+        unknown = self.counts.take(rows, cut).to_scipy().sum(axis=1)
+        return Rows.from_scipy(hstack([counts.to_scipy()[:, :-1], unknown]))

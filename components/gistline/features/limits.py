@@ -1,0 +1,18 @@
+"""Limits on which terms are kept, by how many documents hold them."""
+
+import numpy as np
+
+
+def within_limits(holders: np.ndarray, texts: int, min_docs: int, max_share: float) -> np.ndarray:
+    """The terms in at least `min_docs` of the texts and in at most `max_share` of them."""
+    return np.flatnonzero((holders >= min_docs) & (holders <= max_share * texts))
+
+
+def best(scores: np.ndarray, count: int | None) -> np.ndarray:
+    """The ascending places of the `count` highest scores. Ties go to the earlier place."""
+    if count is None or count >= len(scores):
+        return np.arange(len(scores))
+    lowest = np.partition(scores, -count)[-count]
+    chosen = scores > lowest
+    chosen[np.flatnonzero(scores == lowest)[: count - chosen.sum()]] = True
+    return np.flatnonzero(chosen)

@@ -1,0 +1,154 @@
+"""A sparse matrix as three plain arrays, which kernels take directly."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from gistline.native.compiling import kernel
+from gistline.saving import require
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+
+class Rows(NamedTuple):
+    """Compressed sparse rows. Within a row, columns are distinct but in no special order."""
+
+    offsets: np.ndarray
+    """int64: row `i` owns the entries from `offsets[i]` up to `offsets[i + 1]`."""
+    columns: np.ndarray
+    """uint32, because numba checks a signed index for wrapping on every use."""
+    values: np.ndarray
+    """float32"""
+    width: int
+
+    @property
+    def height(self) -> int:
+        return len(self.offsets) - 1
+
+    def to_scipy(self) -> "csr_matrix":
+        """A view: it shares the columns and values."""
+        from scipy.sparse import csr_matrix
+
+        arrays = self.values, self.columns.view(np.int32), self.offsets
+        return csr_matrix(arrays, shape=(self.height, self.width))
+
+    @staticmethod
+    def from_scipy(matrix: "csr_matrix") -> "Rows":
+        matrix = matrix.tocsr()
+        columns = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
+        values = matrix.data.astype(np.float32, copy=False)
+        return Rows(matrix.indptr.astype(np.int64), columns, values, matrix.shape[1])
+
+    def transposed(self) -> "Rows":
+        return Rows.from_scipy(self.to_scipy().T)
+
+    def take(self, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> "Rows":
+        """A copy of some rows and columns, each numbered in the order given."""
+        columns = np.arange(self.width) if columns is None else columns
+        new_columns = np.full(self.width, -1, np.int32)
+        new_columns[columns] = np.arange(len(columns))
+        rows = np.arange(self.height) if rows is None else rows
+        return Rows(*_take(*self[:3], rows, new_columns), len(columns))
+
+    def holders(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """For each column, how many of `rows` have an entry in it."""
+        rows = np.arange(self.height) if rows is None else rows
+        return _holders(self.offsets, self.columns, rows, self.width)
+
+    def column_sums(self) -> np.ndarray:
+        return np.asarray(self.to_scipy().sum(axis=0, dtype=np.float64)).ravel()
+
+    def to_state(self) -> dict[str, Any]:
+        lengths = np.diff(self.offsets).astype(np.uint32)
+        return {"lengths": lengths, "columns": self.columns, "values": self.values}
+
+    @staticmethod
+    def from_state(state: dict[str, Any], height: int, width: int) -> "Rows":
+        offsets = np.append(0, np.cumsum(state["lengths"].astype(np.uint32), dtype=np.int64))
+        columns, values = state["columns"].astype(np.uint32), state["values"].astype(np.float32)
+        require(len(offsets) == height + 1, "number of rows")
+        require(columns.shape == values.shape == (offsets[-1],), "number of entries")
+        require(np.all(columns < width) and np.isfinite(values).all(), "entries")
+        return Rows(offsets, columns, values, width)
+
+
+def stack(parts: Sequence[Rows]) -> Rows:
+    """The rows of all `parts`, one part below another."""
+    offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))
+    columns = np.concatenate([part.columns for part in parts])
+    return Rows(offsets, columns, np.concatenate([part.values for part in parts]), parts[0].width)
+
+
+def add_product(left: Rows, right: Rows, total: np.ndarray) -> None:
+    """`total += left @ right`, each row summed on its own so that its batch cannot change it."""
+    if right.width == 1 and len(right.values) == right.height:
+        _add_dot(*left[:3], right.values, total)
+    else:
+        _add_product(*left[:3], *right[:3], total)
+
+
+@kernel
+def _add_dot(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    vector: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    for row in range(len(offsets) - 1):
+        dot = np.float32(0)
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            dot += values[i] * vector[columns[i]]
+        total[row, 0] += dot
+
+
+@kernel
+def _add_product(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    right_offsets: np.ndarray,
+    right_columns: np.ndarray,
+    right_values: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    for row in range(len(offsets) - 1):
+        sums = total[row]
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            first, end = right_offsets[columns[i]], right_offsets[columns[i] + np.uint32(1)]
+            for j in range(np.uint64(first), np.uint64(end)):
+                sums[right_columns[j]] += values[i] * right_values[j]
+
+
+@kernel
+def _take(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    rows: np.ndarray,
+    new_columns: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    most = 0
+    for row in rows:
+        most += offsets[row + 1] - offsets[row]
+    kept_offsets = np.zeros(len(rows) + 1, np.int64)
+    kept_columns, kept_values = np.empty(most, np.uint32), np.empty(most, np.float32)
+    size = np.uint64(0)
+    for place, row in enumerate(rows):
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            column = new_columns[columns[i]]
+            kept_columns[size], kept_values[size] = column, values[i]
+            size += np.uint64(column >= 0)
+        kept_offsets[place + 1] = size
+    return kept_offsets, kept_columns[:size], kept_values[:size]
+
+
+@kernel
+def _holders(offsets: np.ndarray, columns: np.ndarray, rows: np.ndarray, width: int) -> np.ndarray:
+    holders = np.zeros(width, np.int32)
+    for row in rows:
+        for column in columns[offsets[row] : offsets[row + 1]]:
+            holders[column] += 1
+    return holders

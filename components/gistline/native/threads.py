@@ -1,0 +1,49 @@
+"""Runs kernels side by side on plain threads.
+
+numba's own `parallel=True` is avoided because it hangs a process that forks afterwards, as
+`nlp.pipe(n_process=2)` does. No result depends on the number of threads.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_local = threading.local()
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or `NUMBA_NUM_THREADS`; one inside a worker."""
+    return 1 if hasattr(_local, "is_worker") else vars(numba.config)["NUMBA_NUM_THREADS"]
+
+
+@contextmanager
+def shared_threads() -> Iterator[ThreadPoolExecutor]:
+    """Keep one set of threads alive for every `in_parallel` call inside the block."""
+    if hasattr(_local, "pool"):
+        yield _local.pool
+        return
+    _local.pool = ThreadPoolExecutor(thread_count(), initializer=_mark_worker)
+    try:
+        yield _local.pool
+    finally:
+        vars(_local).pop("pool").shutdown(cancel_futures=True)
+
+
+def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`[function(item) for item in items]`, on every core."""
+    items = list(items)
+    if len(items) < 2 or thread_count() == 1:
+        return [function(item) for item in items]
+    with shared_threads() as pool:
+        return list(pool.map(function, items))
+
+
+def _mark_worker() -> None:
+    _local.is_worker = True

@@ -1,0 +1,68 @@
+"""Puts the standard pipeline together, and writes the `spacy train` config for it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from thinc.api import Config
+
+from gistline.errors import GistlineError
+from gistline.pipeline import factories  # noqa: F401  (registers them, installed or not)
+from gistline.pipeline.trainable import Trainable
+from gistline.text.language import language_stop_words
+
+COMPONENTS = ("lemma_normalizer", "stopword_filter", "ngram_textcat", "topic_tagger")
+
+# One step trains each component on the whole corpus, and one evaluation follows it.
+_TRAINING = """
+[corpora]
+
+[corpora.train]
+@readers = "gistline.Corpus.v1"
+path = ${paths.train}
+options = {}
+
+[corpora.dev]
+@readers = "gistline.Corpus.v1"
+path = ${paths.dev}
+options = ${corpora.train.options}
+
+[training]
+max_epochs = -1
+max_steps = 1
+eval_frequency = 2
+
+[training.before_to_disk]
+@callbacks = "gistline.forget_strings.v1"
+"""
+
+
+def assemble(lang: str, components: Mapping[str, Mapping[str, Any]]) -> Language:
+    """An untrained pipeline of `components`: names from `COMPONENTS`, each with its config."""
+    if unknown := sorted(components.keys() - COMPONENTS):
+        raise GistlineError(
+            f'There is no component "{unknown[0]}". There are {", ".join(COMPONENTS)}.'
+        )
+    language_stop_words(lang)  # Refuses an unknown language in plain words.
+    tokenizer = {"@tokenizers": "gistline.Tokenizer.v1"}
+    nlp = spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer, "batch_size": 256}})
+    for name in sorted(components, key=COMPONENTS.index):
+        factory = f"gistline_{name}"
+        options = nlp.get_factory_meta(factory).default_config or {}
+        if unknown := sorted(components[name].keys() - options.keys()):
+            raise GistlineError(
+                f'{name} has no option "{unknown[0]}". It has {", ".join(options)}.'
+            )
+        nlp.add_pipe(factory, name, config=dict(components[name]))
+    return nlp
+
+
+def training_config(nlp: Language) -> Config:
+    """The filled config with which `spacy train` fits the components of `nlp`."""
+    config = nlp.config.merge(Config().from_str(_TRAINING, interpolate=False))
+    config["initialize"]["tokenizer"] = {}
+    for name, component in nlp.components:
+        if isinstance(component, Trainable):
+            config["initialize"]["components"][name] = {"corpus": "${corpora.train}"}
+    return config

@@ -1,0 +1,66 @@
+"""What all four components share: batching, saving, and finding their place in a pipeline."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from gistline.errors import GistlineError
+from gistline.pipeline.docs import DocBatch
+from gistline.saving import pack, unpack
+
+STATE_FILE = "state.zip"
+
+
+class Component(Pipe):
+    def __init__(self, nlp: Language, name: str) -> None:
+        self.nlp = nlp
+        self.name = name
+
+    def annotate(self, batch: DocBatch) -> None:
+        raise NotImplementedError
+
+    def to_state(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.annotate(DocBatch([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            try:
+                self.annotate(DocBatch(docs))
+            except Exception as error:  # spaCy's default handler raises it again.
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def upstream(self) -> list[Any]:
+        """The components before this one, with those that `spacy train` froze or disabled."""
+        components = [component for _, component in self.nlp.components]
+        return components[: components.index(self)] if self in components else []
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return pack(self.to_state())
+
+    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        unpack(content, self.load_state, self.name)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        Path(path, STATE_FILE).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        file = Path(path, STATE_FILE)
+        if not file.is_file():
+            raise GistlineError(f"{file} is missing. Copy the pipeline again, or retrain it.")
+        return self.from_bytes(file.read_bytes())

@@ -1,0 +1,94 @@
+"""Docs as a batch of tokens, so that models read them exactly as they read raw texts."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+from spacy.attrs import IDX, LEMMA, LENGTH, ORTH
+from spacy.tokens import Doc
+
+from gistline.pipeline.extensions import WHOLE_MARKUP
+from gistline.text.batch import Batch
+from gistline.text.cleaning import clean, original_positions
+from gistline.text.tokens import Tokens
+from gistline.text.type_cache import TypeCache
+
+_fragments = TypeCache()
+
+
+class DocBatch(Batch):
+    def __init__(self, docs: Sequence[Doc], remember: bool = True) -> None:
+        super().__init__((), remember)
+        self.docs = docs
+
+    def __len__(self) -> int:
+        return len(self.docs)
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        return [doc.text for doc in self.docs]
+
+    def spans(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
+        return _spans(self.docs[0]) if stream in ("words", "lemmas") else super().spans(stream)
+
+    def column(self, attribute: int) -> Tokens:
+        """One attribute of every token, as keys that spell through the string store."""
+        ids = np.concatenate(
+            [np.empty(0, np.uint64), *(doc.to_array(attribute) for doc in self.docs)]
+        )
+        offsets = np.array(list(accumulate(map(len, self.docs), initial=0)))
+
+        def spell(positions: np.ndarray) -> list[str]:
+            owners = offsets.searchsorted(positions, "right") - 1
+            pairs = zip(owners.tolist(), ids[positions].tolist(), strict=True)
+            return [self.docs[owner].vocab.strings[number] for owner, number in pairs]
+
+        return Tokens(ids.view(np.int64), offsets, spell)
+
+    def _tokenize(self, stream: str) -> Tokens:
+        if stream == "words":
+            return self._without_markup(self.column(ORTH))
+        if stream == "lemmas" and (lemmas := self.column(LEMMA)).keys.all():
+            return lemmas
+        return super()._tokenize(stream)
+
+    def _without_markup(self, tokens: Tokens) -> Tokens:
+        """Another tokenizer cuts markup into pieces, such as "/><br", that do not look like it."""
+        if all(WHOLE_MARKUP in doc.user_data for doc in self.docs):
+            return tokens
+        suspects = _fragments.map(tokens, _find_fragments).nonzero()[0]
+        if not len(suspects):
+            return tokens
+        respelled: dict[int, str] = {}
+        for owner in set((tokens.offsets.searchsorted(suspects, "right") - 1).tolist()):
+            changes = _cleaned_tokens(self.docs[owner])
+            respelled |= {int(tokens.offsets[owner]) + i: word for i, word in changes.items()}
+        tokens.keys[list(respelled)] = [hash(word) or 1 for word in respelled.values()]
+        original = tokens.spell
+
+        def spell(positions: np.ndarray) -> list[str]:
+            words = [respelled.get(position) for position in positions.tolist()]
+            others = iter(original(positions[[word is None for word in words]]))
+            return [next(others) if word is None else word for word in words]
+
+        return tokens._replace(spell=spell)
+
+
+def _find_fragments(words: list[str]) -> list[int]:
+    return [int("<" in word or "&" in word) for word in map(clean, words)]
+
+
+def _spans(doc: Doc) -> tuple[np.ndarray, np.ndarray]:
+    starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
+    return starts, starts + lengths
+
+
+def _cleaned_tokens(doc: Doc) -> dict[int, str]:
+    """By index, the tokens that read differently in the cleaned text."""
+    text = doc.text
+    if (cleaned := clean(text)) == text:
+        return {}
+    starts, ends = (original_positions(text).searchsorted(side).tolist() for side in _spans(doc))
+    words = (cleaned[start:end] for start, end in zip(starts, ends, strict=True))
+    return {token.i: word for token, word in zip(doc, words, strict=True) if word != token.text}

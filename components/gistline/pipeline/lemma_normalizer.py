@@ -1,0 +1,63 @@
+"""Sets `token.lemma_`. It leaves `norm_` alone, because pretrained components read that."""
+
+from typing import Any
+
+import numpy as np
+from spacy.attrs import LEMMA, POS
+from spacy.language import Language
+
+from gistline.errors import GistlineError
+from gistline.pipeline.component import Component
+from gistline.pipeline.docs import DocBatch
+from gistline.pipeline.string_ids import StringIds
+from gistline.text.cleaning import fold
+from gistline.text.lemmas import check_mode, lemma_by_pos, lemmatizer
+from gistline.text.tokens import Tokens
+
+_BLANK = " "  # The lemma of markup and spacing. An empty one would read as "not set".
+
+
+class LemmaNormalizer(Component):
+    def __init__(self, nlp: Language, name: str, mode: str) -> None:
+        super().__init__(nlp, name)
+        self.load_state({"lang": nlp.lang, "mode": mode})
+
+    def annotate(self, batch: DocBatch) -> None:
+        words, vocab = batch.tokens("words"), batch.docs[0].vocab
+        if self.mode == "pos":
+            lemmas = self._lemmas.map(self._with_tags(words, batch), self._lemma_by_tag, vocab)
+        else:
+            lemmas = self._lemmas.map(words, self._lemma, vocab)
+        bounds = words.offsets.tolist()
+        for doc, start, end in zip(batch.docs, bounds, bounds[1:], strict=False):
+            if start < end:
+                doc.from_array([LEMMA], lemmas[start:end].reshape(-1, 1))
+
+    def to_state(self) -> dict[str, Any]:
+        return {"lang": self.lang, "mode": self.mode}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self.lang, self.mode = state["lang"], state["mode"]
+        check_mode(self.lang, self.mode)
+        self._lemmas = StringIds()
+
+    def _lemma(self, word: str) -> str:
+        return lemmatizer(self.lang, self.mode)(fold(word)) or _BLANK
+
+    def _lemma_by_tag(self, tagged: str) -> str:
+        tag, _, word = tagged.partition(" ")
+        return lemma_by_pos(fold(word), tag, self.lang) or _BLANK
+
+    def _with_tags(self, words: Tokens, batch: DocBatch) -> Tokens:
+        """Tokens that spell as "NOUN meeting"."""
+        tags = batch.column(POS)
+        if len(tags.keys) and not tags.keys.any():
+            raise GistlineError(
+                f'{self.name} has mode = "pos", but no part of speech is set. Put a tagger such '
+                "as en_core_web_sm's, with its attribute_ruler, before it."
+            )
+
+        def spell(positions: np.ndarray) -> list[str]:
+            return list(map("{} {}".format, tags.spell(positions), words.spell(positions)))
+
+        return Tokens(words.keys * 1_000_003 + tags.keys, words.offsets, spell)

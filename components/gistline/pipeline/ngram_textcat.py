@@ -1,0 +1,104 @@
+"""The bag-of-n-grams classifier as a spaCy component. It sets `doc.cats`."""
+
+import json
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.training import Example
+
+from gistline.classify.model import Classifier
+from gistline.classify.plan import Plan
+from gistline.classify.truth import Truth
+from gistline.data.dataset import Dataset
+from gistline.errors import GistlineError
+from gistline.native.threads import in_parallel
+from gistline.pipeline.docs import DocBatch
+from gistline.pipeline.extensions import KNOWN_SHARE
+from gistline.pipeline.scoring import score_cats
+from gistline.pipeline.stopword_filter import wording_before
+from gistline.pipeline.trainable import Trainable
+from gistline.text.corpus import Corpus
+
+logger = logging.getLogger("gistline")
+
+
+class NgramTextcat(Trainable[Classifier]):
+    def __init__(self, nlp: Language, name: str, plan: Plan, multilabel: bool | None) -> None:
+        super().__init__(nlp, name)
+        self.plan = plan
+        self._multilabel = multilabel
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return () if self._fitted is None else self._fitted.decision.labels
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """The labels that are predicted from a tuned score, and not only when they lead."""
+        return self.fitted.decision.thresholds
+
+    @property
+    def terms(self) -> list[str]:
+        return self.fitted.terms
+
+    @property
+    def chosen(self) -> list[dict[str, Any]]:
+        """The blend that was fitted. As the `settings` of a config, it skips tuning."""
+        return [member.settings.to_json() for member in self.fitted.members]
+
+    def annotate(self, batch: DocBatch) -> None:
+        scores, known_shares = self.fitted.score(batch)
+        labels = self.labels
+        for doc, row, share in zip(batch.docs, scores.tolist(), known_shares.tolist(), strict=True):
+            doc.cats.update(zip(labels, row, strict=True))
+            doc.user_data[KNOWN_SHARE] = share
+
+    def learn(self, corpus: Corpus, dataset: Dataset) -> Classifier:
+        from gistline.classify.fitting import fit_classifier
+
+        if self._multilabel is False and any(
+            row is not None and len(row) != 1 for row in dataset.labels
+        ):
+            raise GistlineError(
+                f"{self.name} has multilabel = false, but some texts have several labels or none."
+            )
+        multilabel = dataset.multilabel if self._multilabel is None else self._multilabel
+        rows, labels = _labelled(dataset)
+        truth = Truth.from_labels(labels, multilabel)
+        model = fit_classifier(corpus.take(rows), truth, wording_before(self), self.plan)
+        for member in model.members:
+            logger.info("Classifier: %s", member.settings.describe())
+        return model
+
+    def loss(self, corpus: Corpus, dataset: Dataset) -> float:
+        """The mean log loss of a text's labels."""
+        rows, labels = _labelled(dataset)
+        parts = in_parallel(self.fitted.score, corpus.take(rows).batches)
+        scores = np.concatenate([part.scores for part in parts])
+        right = np.array([np.isin(self.labels, row) for row in labels]).reshape(scores.shape)
+        chances = np.where(right, scores, 1 - scores if self.fitted.decision.multilabel else 1)
+        return float(-np.log(np.maximum(chances, 1e-9)).sum() / max(len(rows), 1))
+
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        return score_cats(list(examples), self.fitted.decision)
+
+    def to_state(self) -> dict[str, Any]:
+        return {"classifier": self._fitted and self._fitted.to_state()}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self._fitted = state["classifier"] and Classifier.from_state(state["classifier"])
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        super().to_disk(path)
+        if self._fitted:
+            block = f"[components.{self.name}]\nsettings = {json.dumps(self.chosen)}\n"
+            Path(path, "chosen.cfg").write_text(block, encoding="utf-8")
+
+
+def _labelled(dataset: Dataset) -> tuple[np.ndarray, list[tuple[str, ...]]]:
+    rows = np.flatnonzero([labels is not None for labels in dataset.labels])
+    return rows, [labels for labels in dataset.labels if labels is not None]

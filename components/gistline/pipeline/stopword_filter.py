@@ -1,0 +1,72 @@
+"""Marks stop words in `token._.is_filtered`. The text and spaCy's own `is_stop` never change."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+
+from gistline.pipeline.component import Component
+from gistline.pipeline.docs import DocBatch
+from gistline.pipeline.extensions import STOP_MASK
+from gistline.pipeline.lemma_normalizer import LemmaNormalizer
+from gistline.text.cleaning import fold
+from gistline.text.stopwords import stop_list
+from gistline.text.type_cache import TypeCache
+from gistline.text.view import Wording
+
+
+class StopwordFilter(Component):
+    def __init__(
+        self, nlp: Language, name: str, base: str, add: list[str], keep: list[str]
+    ) -> None:
+        super().__init__(nlp, name)
+        self._base, self._add, self._keep = base, add, keep
+        self._flags = TypeCache()
+
+    @cached_property
+    def wording(self) -> Wording:
+        """Built on first use, so that a saved pipeline loads without the user's file."""
+        return make_wording(self, self._base, self._add, self._keep)
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.wording.stop_words
+
+    def annotate(self, batch: DocBatch) -> None:
+        words = batch.tokens("words")
+        flags = self._flags.map(words, self._are_stop_words)
+        if self.wording.lemma_mode == "pos":
+            flags |= self._flags.map(batch.tokens("lemmas"), self._are_stop_words)
+        mask, bounds = flags.astype(np.uint8).tobytes(), words.offsets.tolist()
+        for doc, start, end in zip(batch.docs, bounds, bounds[1:], strict=False):
+            doc.user_data[STOP_MASK] = mask[start:end]
+
+    def to_state(self) -> dict[str, Any]:
+        return self.wording.to_json()
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self.wording, self._flags = Wording.from_json(state), TypeCache()
+
+    def _are_stop_words(self, words: list[str]) -> list[bool]:
+        words = list(map(fold, words))
+        return self.wording.are_stop_words(words, self.wording.lemmas(words))
+
+
+def make_wording(component: Component, base: str, add: list[str], keep: list[str]) -> Wording:
+    """With the lemmas of the last normalizer before `component`, or else dictionary lemmas."""
+    lang = str(component.nlp.lang)
+    modes = [other.mode for other in component.upstream() if isinstance(other, LemmaNormalizer)]
+    kept = frozenset(map(fold, keep))
+    return Wording(lang, ["dictionary", *modes][-1], stop_list(base, lang, add, keep), kept)
+
+
+def wording_before(component: Component) -> Wording:
+    """What the components before this one are set to. Defaults stand in for missing ones."""
+    wording = make_wording(component, "language", [], [])
+    for other in component.upstream():
+        if isinstance(other, StopwordFilter):
+            wording = Wording(
+                wording.lang, wording.lemma_mode, other.words, other.wording.kept_words
+            )
+    return wording

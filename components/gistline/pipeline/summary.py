@@ -1,0 +1,25 @@
+"""What a pipeline's `meta["gistline"]` says of its training data. It holds no text."""
+
+from typing import Any
+
+from spacy.language import Language
+
+from gistline.data.dataset import Dataset
+from gistline.data.fingerprint import fingerprint
+
+
+def record_training_data(nlp: Language, dataset: Dataset) -> None:
+    nlp.meta["gistline"] = summary_of(nlp) | {
+        "texts": len(dataset),
+        "mean_characters": round(sum(map(len, dataset.texts)) / len(dataset)),
+        "label_counts": dataset.label_counts(),
+        "multilabel": dataset.multilabel,
+        "text_columns": list(dataset.text_columns),
+        "label_column": dataset.label_column,
+        "fingerprint": fingerprint(dataset.texts),
+    }
+
+
+def summary_of(nlp: Language) -> dict[str, Any]:
+    """Empty for a pipeline that Gistline did not train."""
+    return nlp.meta.get("gistline", {})

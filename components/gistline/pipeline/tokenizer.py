@@ -1,0 +1,42 @@
+"""Gistline's tokenizer as spaCy sees it: text in, Doc out. It has no state to save."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from gistline.pipeline.extensions import WHOLE_MARKUP
+from gistline.pipeline.string_ids import StringIds
+from gistline.text.cleaning import mend_surrogates
+from gistline.text.tokens import cover
+
+
+class Tokenizer:
+    def __init__(self, nlp: Language) -> None:
+        self.vocab = nlp.vocab
+        self._orths = StringIds()
+
+    def __call__(self, text: str) -> Doc:
+        cut = cover(text)
+        orths = self._orths.map(cut.tokens([0, len(cut.keys)]), mend_surrogates, self.vocab)
+        spaces = (cut.ends[:-1] < cut.starts[1:]).tolist()
+        if len(orths):
+            spaces.append(bool(cut.ends[-1] < len(text)))
+        return Doc(self.vocab, words=orths.tolist(), spaces=spaces, user_data={WHOLE_MARKUP: True})
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
+        return map(self, texts)
+
+    def to_bytes(self, **options: Any) -> bytes:
+        return b""
+
+    def from_bytes(self, content: bytes, **options: Any) -> Self:
+        return self
+
+    def to_disk(self, path: Path, **options: Any) -> None:
+        pass
+
+    def from_disk(self, path: Path, **options: Any) -> Self:
+        return self

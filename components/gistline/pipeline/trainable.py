@@ -1,0 +1,108 @@
+"""How a component that learns from a whole corpus at once fits into spaCy's training loop."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+from spacy.language import Language
+from spacy.training import Example
+
+from gistline.data.dataset import Dataset
+from gistline.errors import GistlineError
+from gistline.pipeline.component import Component
+from gistline.pipeline.corpus import FileCorpus
+from gistline.pipeline.examples import to_dataset
+from gistline.pipeline.routes import corpus_before
+from gistline.pipeline.summary import record_training_data
+from gistline.text.corpus import Corpus
+
+Model = TypeVar("Model")
+_TEXTS_FOR_THE_LOSS = 2_000
+
+
+class Trainable(Component, Generic[Model]):
+    # With these two, spaCy shows a loss for the component and runs no optimizer on it.
+    is_trainable = True
+    model = None
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        super().__init__(nlp, name)
+        self._fitted: Model | None = None
+        self._reader: Callable[[Language], Iterable[Example]] | None = None
+        self._loss: float | None = None
+
+    def learn(self, corpus: Corpus, dataset: Dataset) -> Model:
+        raise NotImplementedError
+
+    def loss(self, corpus: Corpus, dataset: Dataset) -> float:
+        raise NotImplementedError
+
+    @property
+    def fitted(self) -> Model:
+        if self._fitted is None:
+            raise GistlineError(
+                f'{self.name} is not trained. Call nlp.get_pipe("{self.name}").fit(examples), '
+                "or train the pipeline with gistline.train or spacy train."
+            )
+        return self._fitted
+
+    def fit(self, examples: Iterable[Example] | Callable[[], Iterable[Example]]) -> Self:
+        """Train from scratch on `examples`, reading labels from their `reference.cats`."""
+        self._fit(*self._prepare(list(examples() if callable(examples) else examples)))
+        return self
+
+    def fit_dataset(self, dataset: Dataset, corpus: Corpus | None = None) -> Self:
+        """Train from scratch. Components that see the same texts can share their `corpus`."""
+        self._fit(corpus or corpus_before(self, dataset.texts), dataset)
+        return self
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        corpus: Any = None,
+    ) -> None:
+        """Remember the corpus reader. `debug data` calls this too, so it must not train."""
+        self.nlp, self._reader, self._loss = nlp or self.nlp, corpus, None
+
+    def update(
+        self, examples: Iterable[Example], *, losses: dict[str, float] | None = None, **options: Any
+    ) -> dict[str, float]:
+        """The first step of `spacy train` fits on the whole corpus, and later ones keep that."""
+        if self._reader is None:
+            raise GistlineError(
+                f"{self.name} learns from a whole corpus, not batch by batch. In Python, call "
+                f'nlp.get_pipe("{self.name}").fit(examples). In a config, add "corpus = '
+                f'${{corpora.train}}" under [initialize.components.{self.name}], or list a '
+                "sourced component in frozen_components."
+            )
+        if self._loss is None:
+            if isinstance(self._reader, FileCorpus):
+                dataset = self._reader.read()
+                corpus = corpus_before(self, dataset.texts)
+            else:
+                corpus, dataset = self._prepare(list(self._reader(self.nlp)))
+            self._fit(corpus, dataset)
+            rows = np.arange(0, len(dataset), len(dataset) // _TEXTS_FOR_THE_LOSS + 1)
+            self._loss = self.loss(corpus.take(rows), dataset.take(rows))
+        losses = {} if losses is None else losses
+        losses[self.name] = self._loss
+        return losses
+
+    def _prepare(self, examples: Sequence[Example]) -> tuple[Corpus, Dataset]:
+        if not all(isinstance(example, Example) for example in examples):
+            raise GistlineError(
+                f"{self.name}.fit takes spaCy Examples. For texts and labels, use gistline.train."
+            )
+        dataset = to_dataset(examples)
+        docs = [example.predicted for example in examples]
+        return corpus_before(self, dataset.texts, docs), dataset
+
+    def _fit(self, corpus: Corpus, dataset: Dataset) -> None:
+        if not any(map(str.strip, dataset.texts)):
+            raise GistlineError(
+                f"The corpus is empty, so {self.name} has nothing to learn from. Give it texts."
+            )
+        self._fitted = self.learn(corpus, dataset)
+        record_training_data(self.nlp, dataset)

@@ -1,0 +1,43 @@
+"""A batch of texts, which tokenizes itself once for all who read it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gistline.errors import GistlineError
+from gistline.text.tokens import Tokens, token_spans, tokenize
+
+
+class Batch:
+    """Raw texts. `pipeline.docs.DocBatch` offers the same streams from spaCy Docs."""
+
+    def __init__(self, texts: Sequence[str], remember: bool = True) -> None:
+        self._texts = texts
+        self._remember = remember
+        self._streams: dict[str, Tokens] = {}
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    @property
+    def texts(self) -> Sequence[str]:
+        return self._texts
+
+    def tokens(self, stream: str) -> Tokens:
+        """The "words", "characters" or "runs" of the texts, or the "lemmas" of Docs."""
+        tokens = self._streams.get(stream) or self._tokenize(stream)
+        if self._remember:
+            self._streams[stream] = tokens
+        return tokens
+
+    def spans(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
+        """The character offsets of each token, in a batch of one text."""
+        return token_spans(self.texts[0], stream)
+
+    def _tokenize(self, stream: str) -> Tokens:
+        if stream == "lemmas":
+            raise GistlineError(
+                "This component was trained on lemmas by part of speech, so it needs a tagger "
+                'and a lemma_normalizer with mode = "pos" before it in the pipeline.'
+            )
+        return tokenize(self.texts, stream)

@@ -1,0 +1,143 @@
+"""Decides where tokens start, by giving each character a mark: `GAP`, `INSIDE` or `START`.
+
+Each function here is one way to cut text. `tokens.py` turns any of their marks into tokens.
+"""
+
+import numpy as np
+
+from gistline.native.compiling import kernel
+from gistline.text.characters import (
+    APOSTROPHE,
+    FLAG_HALF,
+    HAN,
+    LETTER,
+    MARK,
+    PUNCTUATION,
+    SINGLE,
+    SPACE,
+    regex_classes,
+    token_classes,
+)
+
+GAP, INSIDE, START = 0, 1, 2
+
+_JOINER = 0x200D
+_DOT, _COMMA, _N, _T = b".,nt"
+# What follows the apostrophe in an English clitic, packed a byte a letter.
+_CLITICS = tuple(int.from_bytes(end) for end in (b"s", b"m", b"d", b"re", b"ve", b"ll"))
+# The last letter of a word that French, Italian or Catalan elides: l', qu', dell'.
+_ELIDED = tuple(b"cdjlmnstu")
+
+
+def mark_words(codes: np.ndarray) -> np.ndarray:
+    """Words, numbers, clitics, punctuation and emoji, with Chinese cut by jieba's algorithm."""
+    marks, has_han = _mark_words(codes, token_classes())
+    if has_han:
+        _segment_chinese(codes, marks)
+    return marks
+
+
+def mark_runs(codes: np.ndarray) -> np.ndarray:
+    r"""The textbook rule, `\w+|[^\w\s]+`."""
+    classes = regex_classes()[codes]
+    marks = np.where(classes != np.roll(classes, 1), START, INSIDE).astype(np.uint8)
+    marks[classes == SPACE] = GAP
+    return marks
+
+
+def mark_characters(codes: np.ndarray) -> np.ndarray:
+    """Each character with its combining marks, and the first of each run of spaces."""
+    classes = token_classes()[codes]
+    marks = np.full(len(codes), START, np.uint8)
+    follows_space = np.roll(classes, 1) == SPACE
+    marks[(classes == MARK) & ~follows_space] = INSIDE
+    marks[(classes == SPACE) & follows_space] = GAP
+    return marks
+
+
+def _segment_chinese(codes: np.ndarray, marks: np.ndarray) -> None:
+    import rjieba
+
+    # jieba sees the Han runs alone, so that what stands between them cannot sway it.
+    is_han = token_classes()[codes] == HAN
+    words = rjieba.cut(np.where(is_han, codes, np.uint32(32)).tobytes().decode("utf-32-le"))
+    starts = np.cumsum(np.fromiter(map(len, words), np.int64, len(words)))[:-1]
+    marks[starts[is_han[starts]]] = START
+
+
+@kernel
+def _mark_words(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, bool]:
+    # The usual case, in loops simple enough to vectorize: a token is a run of one class.
+    kinds = np.zeros(len(codes) + 1, np.uint8)
+    before, after = kinds[:-1], kinds[1:]
+    for i in range(len(codes)):
+        after[i] = classes[codes[i]]
+    marks = np.empty(len(codes), np.uint8)
+    has_han = False
+    for i in range(len(codes)):
+        marks[i] = _run_mark(before[i], after[i])
+        has_han |= after[i] == HAN
+    # The rest look at their neighbours, and may pass for another class to the next character.
+    for i in range(len(codes)):
+        if after[i] < SINGLE:
+            continue
+        previous, current = before[i], after[i]
+        if current == MARK and previous != SPACE:
+            marks[i], after[i] = INSIDE, previous
+        elif current == APOSTROPHE and previous == LETTER:
+            after[i] = _mark_apostrophe(codes, classes, marks, i)
+        elif current == PUNCTUATION and previous == LETTER and _is_inside_number(codes, i):
+            marks[i], after[i] = INSIDE, LETTER
+        elif current != previous:
+            marks[i] = START
+        elif current == PUNCTUATION:  # "!!!" is one token, and "?!" two.
+            marks[i] = INSIDE if _plain(codes, i) == _plain(codes, i - 1) else START
+        elif current == FLAG_HALF:
+            marks[i] = INSIDE if marks[i - 1] == START else START
+        else:
+            marks[i] = INSIDE if codes[i - 1] == _JOINER else START
+        if after[i] != current and i + 1 < len(codes):
+            marks[i + 1] = _run_mark(after[i], after[i + 1])
+    return marks, has_han
+
+
+@kernel
+def _run_mark(previous: int, current: int) -> int:
+    return (current != SPACE) * (INSIDE + (current != previous))
+
+
+@kernel
+def _mark_apostrophe(codes: np.ndarray, classes: np.ndarray, marks: np.ndarray, i: int) -> int:
+    """Mark an apostrophe that follows a letter; return the class that the next letter sees."""
+    letters, ending = 0, 0
+    while letters < 3 and i + letters + 1 < len(codes):
+        if classes[codes[i + letters + 1]] != LETTER:
+            break
+        letters += 1
+        ending = ending << 8 | min(_plain(codes, i + letters), 255)
+    marks[i] = START if letters == 0 or ending in _CLITICS else INSIDE
+    if ending == _T and _plain(codes, i - 1) == _N:
+        marks[i - 1] = START
+    elif marks[i] == INSIDE and _plain(codes, i - 1) in _ELIDED:
+        return APOSTROPHE
+    return LETTER if letters else APOSTROPHE
+
+
+@kernel
+def _is_inside_number(codes: np.ndarray, i: int) -> bool:
+    """Whether character `i` is the point of "3.5" or the comma of "1,000"."""
+    if not 48 <= _plain(codes, i - 1) <= 57:
+        return False
+    digits = 0
+    while digits < 4 and i + digits + 1 < len(codes) and 48 <= _plain(codes, i + digits + 1) <= 57:
+        digits += 1
+    return (_plain(codes, i) == _DOT and digits > 0) or (codes[i] == _COMMA and digits == 3)
+
+
+@kernel
+def _plain(codes: np.ndarray, i: int) -> int:
+    """Character `i`, with full-width forms narrowed and ASCII capitals lowered."""
+    code = np.int64(codes[i])
+    if 0xFF01 <= code <= 0xFF5E:
+        code -= 0xFEE0
+    return int(code + 32 if 65 <= code <= 90 else code)

@@ -1,0 +1,67 @@
+"""Sorts every Unicode character into the few classes that decide where tokens start."""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+
+SPACE = 0
+LETTER = 1  # Digits too: "mp3" and "1st" are words.
+HAN = 2
+HIRAGANA = 3
+KATAKANA = 4
+SINGLE = 5  # A token by itself: emoji, and letters of scripts written without spaces.
+# The classes from here on need a look at their neighbours.
+PUNCTUATION = 6
+APOSTROPHE = 7
+MARK = 8
+FLAG_HALF = 9
+
+FIRST_IDEOGRAPH = "\u2e80"
+"""From here on, one character can be a word, and words are written without spaces."""
+
+_BY_CATEGORY = {"Cc": SPACE, "Cf": MARK, "Sm": PUNCTUATION}
+_BY_INITIAL = {"Z": SPACE, "L": LETTER, "N": LETTER, "M": MARK, "P": PUNCTUATION}
+_LETTER_RANGES = {
+    HAN: [(0x3005, 0x3007), (0x3400, 0x9FFF), (0xF900, 0xFAFF)],
+    HIRAGANA: [(0x3041, 0x309F)],
+    KATAKANA: [(0x30A1, 0x30FF), (0xFF66, 0xFF9F)],
+    SINGLE: [(0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF)],  # Thai, Lao, Burmese, Khmer
+}
+_FIRST_TWO_PLANES = 0x20000
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+@cache
+def token_classes() -> np.ndarray:
+    """The class of each code point."""
+    classes = np.full(0x110000, SINGLE, np.uint8)
+    categories = list(map(unicodedata.category, map(chr, range(_FIRST_TWO_PLANES))))
+    class_of = {
+        name: _BY_CATEGORY.get(name, _BY_INITIAL.get(name[0], SINGLE)) for name in set(categories)
+    }
+    classes[:_FIRST_TWO_PLANES] = np.frombuffer(bytes(map(class_of.__getitem__, categories)), "u1")
+    for script, ranges in _LETTER_RANGES.items():
+        for first, last in ranges:
+            block = classes[first : last + 1]
+            block[block == LETTER] = script
+    classes[_FIRST_TWO_PLANES:0x40000] = HAN
+    classes[0x1F1E6:0x1F200] = FLAG_HALF
+    classes[0x1F3FB:0x1F400] = MARK  # Skin tones
+    classes[0xE0000:0xE01F0] = MARK  # Flag tags and variation selectors
+    classes[code_points("'’‘ʼ´＇")] = APOSTROPHE
+    classes[code_points("\u200b\ufeff")] = SPACE
+    return classes
+
+
+@cache
+def regex_classes() -> np.ndarray:
+    r"""The class of each code point as `re` sees it: `\s`, `\w` or neither."""
+    characters = np.arange(0x110000, dtype=np.uint32).view("U1")
+    classes = np.where(np.strings.isalnum(characters), LETTER, PUNCTUATION).astype(np.uint8)
+    classes[np.strings.isspace(characters)] = SPACE
+    classes[ord("_")] = LETTER
+    return classes

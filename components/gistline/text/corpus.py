@@ -1,0 +1,61 @@
+"""Many texts, cut into batches that threads can share out."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from gistline.text.batch import Batch
+
+SAMPLE_CHARACTERS = 60_000_000
+"""Terms and settings are chosen on at most about this much text, which bounds memory."""
+# A batch of this size keeps its arrays in the processor's cache.
+_BATCH_CHARACTERS = 250_000
+_BATCH_TEXTS = 2_000
+
+
+class Corpus:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        items: Sequence[Any] | None = None,
+        make_batch: Callable[[Sequence[Any], bool], Batch] = Batch,
+    ) -> None:
+        """Batches are made of `items`, such as a Doc for each text; by default of the texts."""
+        self.texts = texts
+        self._items = texts if items is None else items
+        self._make_batch = make_batch
+        self._lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        self.characters = int(self._lengths.sum())
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        """For a job that reads the corpus several times. They keep their tokens, if those fit."""
+        return self.cut(remember=self.characters <= 2 * SAMPLE_CHARACTERS)
+
+    def cut(self, remember: bool) -> list[Batch]:
+        work = np.cumsum(self._lengths + _BATCH_CHARACTERS // _BATCH_TEXTS) // _BATCH_CHARACTERS
+        bounds = pairwise([0, *(np.flatnonzero(np.diff(work)) + 1).tolist(), len(self)])
+        return [self._make_batch(self._items[start:end], remember) for start, end in bounds]
+
+    def take(self, rows: np.ndarray) -> "Corpus":
+        """The texts at the ascending, distinct `rows`."""
+        if len(rows) == len(self):
+            return self
+        texts, items = ([part[row] for row in rows.tolist()] for part in (self.texts, self._items))
+        return Corpus(texts, items, self._make_batch)
+
+    def sample_rows(self, seed: int, strata: np.ndarray | None = None) -> np.ndarray:
+        """All rows or, in a large corpus, a random share of each stratum."""
+        if self.characters <= SAMPLE_CHARACTERS:
+            return np.arange(len(self))
+        order = np.random.default_rng(seed).permutation(len(self))
+        if strata is not None:
+            order = order[np.argsort(strata[order], kind="stable")]
+        places = np.arange(0, len(self), self.characters / SAMPLE_CHARACTERS).astype(int)
+        return np.sort(order[places])

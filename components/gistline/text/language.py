@@ -1,0 +1,48 @@
+"""Tells which language a corpus is in."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from gistline.errors import GistlineError
+from gistline.text.cleaning import clean, mend_surrogates
+
+_SAMPLED_TEXTS = 100
+_SAMPLED_CHARACTERS = 150
+_SURELY_ENGLISH, _SOME_GRAMMAR = 0.3, 0.1
+# Where the detector and spaCy name a language differently.
+_SPACY_CODES = {"no": "nb", "wuu": "zh", "yue": "zh"}
+
+
+def detect_language(texts: Sequence[str]) -> str:
+    """A language code of spaCy's, or "xx" for a language that spaCy lacks."""
+    sample = texts[:: len(texts) // _SAMPLED_TEXTS + 1]
+    joined = mend_surrogates(" ".join(clean(text[:_SAMPLED_CHARACTERS]) for text in sample)).lower()
+    words = re.findall(r"\w+", joined)
+    if _stop_word_share(words, "en") >= _SURELY_ENGLISH:
+        return "en"  # The detector takes most of a second to load.
+    import py3langid
+
+    code, _ = py3langid.classify(joined)
+    code = _SPACY_CODES.get(code, code)
+    try:
+        share = _stop_word_share(words, code)
+    except GistlineError:
+        code, share = "xx", 0.0
+    # Keywords and codes in plain letters have no grammar to tell a language by.
+    return "en" if joined.isascii() and share < _SOME_GRAMMAR else code
+
+
+def language_stop_words(lang: str) -> Collection[str]:
+    """spaCy's list, as it is. Also the check that spaCy has the language."""
+    from spacy.util import get_lang_class
+
+    try:
+        return get_lang_class(lang).Defaults.stop_words
+    except ImportError:
+        raise GistlineError(
+            f'spaCy has no language "{lang}". Give a code such as en, zh or de, or xx for any other.'
+        ) from None
+
+
+def _stop_word_share(words: list[str], lang: str) -> float:
+    return sum(map(language_stop_words(lang).__contains__, words)) / max(len(words), 1)

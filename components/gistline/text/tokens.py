@@ -1,0 +1,115 @@
+"""Cuts a batch of texts into one flat stream of tokens, without making a string for each."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from gistline.native.compiling import kernel
+from gistline.text.boundaries import GAP, INSIDE, START, mark_characters, mark_runs, mark_words
+from gistline.text.characters import code_points
+from gistline.text.cleaning import clean, original_positions
+
+# The ways to cut a text. Only "runs", the textbook one, leaves markup in.
+_MARKERS = {"words": mark_words, "characters": mark_characters, "runs": mark_runs}
+_SEED = np.uint64(0xCBF29CE484222325)
+_MIX = np.uint64(0xD6E8FEB86659FD93)
+
+
+class Tokens(NamedTuple):
+    """The tokens of several texts, end to end."""
+
+    keys: np.ndarray
+    """A 64-bit hash a token, equal for equal spellings."""
+    offsets: np.ndarray
+    """Text `i` owns `keys[offsets[i]:offsets[i + 1]]`."""
+    spell: Callable[[np.ndarray], list[str]]
+    """Gives the strings at some positions of `keys`."""
+
+
+class Cut(NamedTuple):
+    """One string and its tokens: token `i` is `text[starts[i]:ends[i]]`."""
+
+    text: str
+    starts: np.ndarray
+    ends: np.ndarray
+    keys: np.ndarray
+
+    def spell(self, positions: np.ndarray) -> list[str]:
+        text, starts, ends = self.text, self.starts[positions], self.ends[positions]
+        return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def tokens(self, offsets: Sequence[int] | np.ndarray) -> Tokens:
+        return Tokens(self.keys, np.asarray(offsets), self.spell)
+
+
+def tokenize(texts: Sequence[str], stream: str = "words") -> Tokens:
+    cut, text_starts = _cut_joined(texts, stream)
+    return cut.tokens(np.searchsorted(cut.starts, text_starts))
+
+
+def token_spans(text: str, stream: str = "words") -> tuple[np.ndarray, np.ndarray]:
+    """Where each token of `tokenize([text], stream)` starts and ends in `text` itself."""
+    cut, _ = _cut_joined([text], stream)
+    positions = np.arange(len(text) + 1) if stream == "runs" else original_positions(text)
+    return positions.take(cut.starts - 1, mode="clip"), positions.take(cut.ends - 1, mode="clip")
+
+
+def cover(text: str) -> Cut:
+    """Cut `text` as a Doc needs it: markup and odd spacing are tokens too, so nothing is lost."""
+    cleaned = clean(text)
+    codes = code_points(cleaned)
+    marks = mark_words(codes)
+    if len(cleaned) != len(text):
+        positions = original_positions(text)
+        marks, first_marks = np.repeat(np.minimum(marks, INSIDE), np.diff(positions)), marks
+        marks[positions[:-1]] = first_marks
+    if cleaned is not text:
+        codes = code_points(text)
+    _mark_gaps(codes, marks)
+    return Cut(text, *_collect(codes, marks))
+
+
+def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
+    """Cut all the texts as one string, in which each has a space of its own on both sides."""
+    cleaned = texts if stream == "runs" else [clean(text) for text in texts]
+    joined = "  ".join(["", *cleaned, ""])[1:-1]
+    text_starts = np.fromiter(accumulate((len(text) + 2 for text in cleaned), initial=0), np.int32)
+    codes = code_points(joined)
+    marks = _MARKERS[stream](codes)
+    if stream == "characters":
+        marks[text_starts[:-1]] = START  # The opening space tells where the first word begins.
+    return Cut(joined, *_collect(codes, marks)), text_starts
+
+
+@kernel
+def _collect(codes: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The start, end and hash of each token."""
+    total = 0
+    for place in range(len(marks)):
+        total += marks[place] == START
+    starts, ends = np.empty(total, np.int32), np.empty(total, np.int32)
+    keys = np.empty(total, np.uint64)
+    i, one, size = np.uint64(0), np.uint64(1), np.uint64(len(marks))
+    for token in range(total):
+        i += np.uint64(marks[i] == GAP)  # The usual single space, skipped without a branch.
+        while marks[i] != START:
+            i += one
+        starts[token], key = i, _SEED + codes[i]
+        i += one
+        while i < size and marks[i] == INSIDE:
+            key = key * _MIX + _SEED + codes[i]
+            i += one
+        ends[token], keys[token] = i, key
+    return starts, ends, keys.view(np.int64)
+
+
+@kernel
+def _mark_gaps(codes: np.ndarray, marks: np.ndarray) -> None:
+    """Make a token of each gap, but for the one space that a Doc keeps as a flag on a token."""
+    gap_length = 1
+    for i in range(len(marks)):
+        gap_length = gap_length + 1 if marks[i] == GAP else 0
+        if gap_length > 1 or (gap_length == 1 and codes[i] != 32):
+            marks[i] = START if i == 0 or gap_length == 1 or marks[i - 1] == GAP else INSIDE

@@ -1,0 +1,1 @@
+"""Count matrices to topics: LDA, coherence and naming."""

@@ -1,0 +1,49 @@
+"""Compares topics with labels, or with any other grouping of the texts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+_Z = 1.96
+
+
+class Lean(NamedTuple):
+    """How a group of texts, such as those with one label, shows up in one topic."""
+
+    group: str
+    share: float
+    """Of the topic's texts, each counted by how much of it is about the topic."""
+    overall: float
+    """The group's share of all texts."""
+    lift: float
+    """`share / overall`: above 1 where the topic goes with the group."""
+    low: float
+    high: float
+    """The 95% interval of `lift`."""
+
+
+def leans(shares: np.ndarray, groups: Sequence[Sequence[str]]) -> list[list[Lean]]:
+    """For each topic, a lean for each group, the strongest first. A text may be in several groups.
+
+    The interval is Wilson's, at Kish's effective number of texts, (Σ share)² / Σ share².
+    """
+    from sklearn.preprocessing import MultiLabelBinarizer
+
+    binarizer = MultiLabelBinarizer(sparse_output=True)
+    members, weights = binarizer.fit_transform(groups), shares.astype(np.float64)
+    overall = np.asarray(members.mean(axis=0)).ravel()
+    masses = weights.sum(axis=0)[:, None]
+    within = np.minimum((members.T @ weights).T / masses, 1)
+    slack = _Z**2 * (weights**2).sum(axis=0)[:, None] / masses**2
+    centre = (within + slack / 2) / (1 + slack)
+    reach = np.sqrt(slack * within * (1 - within) + slack**2 / 4) / (1 + slack)
+    lifts = within / overall, (centre - reach) / overall, (centre + reach) / overall
+    table = np.stack(np.broadcast_arrays(within, overall, *lifts), axis=-1).tolist()
+    return [
+        sorted(
+            (Lean(group, *values) for group, values in zip(binarizer.classes_, topic, strict=True)),
+            key=lambda lean: -lean.low,
+        )
+        for topic in table
+    ]

@@ -1,0 +1,180 @@
+"""Latent Dirichlet allocation by collapsed expectation updates.
+
+A word w in text d belongs to topic k in proportion to
+
+    (n_dk − own + α) (n_wk − own + β) / (n_k + Vβ)
+
+where the n are expected counts and "own" is that word's own part in them, as in CVB0
+(Asuncion et al. 2009). CVB0 stores "own" for every word of the corpus. Here it is estimated on
+the spot, from the same formula without it, so memory is only the two count matrices.
+
+The formula is symmetric in texts and terms. One kernel therefore updates the texts' counts row
+by row, and then the terms' counts on the transposed matrix. No row's update reads another row
+of its own side, so the result does not depend on threads or on batching.
+"""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gistline.features.rows import Rows
+from gistline.native.compiling import kernel, prefetch
+from gistline.native.lanes import LANES, larger, load, padded, spread, store, total
+from gistline.native.threads import in_parallel, shared_threads, thread_count
+
+# Taking out a little more than a word's own part keeps short texts from locking into the topic
+# that they start in. It raised held-out coherence on every corpus tried.
+_TEXT_DISCOUNT = 1.3
+_SETTLED = 0.0016
+"""Fitting stops when a pass moves less than this share of the words, times topics ** 0.4."""
+_INFERENCE_STEPS = 12
+_WORK_FOR_A_THREAD = 400_000
+_OWN_PRIOR, _OTHER_PRIOR, _INVERSE_TOTALS = range(3)
+
+
+class Lda:
+    def __init__(self, term_counts: np.ndarray, alpha: float, beta: float) -> None:
+        """`term_counts` is terms × topics: how often each term is expected in each topic."""
+        self.topics, self.alpha, self.beta = term_counts.shape[1], alpha, beta
+        self._term_counts = padded(term_counts)
+        self._constants = self._make_constants()
+
+    @property
+    def term_counts(self) -> np.ndarray:
+        return self._term_counts[:, : self.topics]
+
+    def topic_terms(self) -> np.ndarray:
+        """Topics × terms, each row summing to one."""
+        smoothed = self.term_counts.T.astype(np.float64) + self.beta
+        return smoothed / smoothed.sum(axis=1, keepdims=True)
+
+    def fit(
+        self, counts: Rows, max_passes: int, constrain: Callable[[np.ndarray], None] | None = None
+    ) -> None:
+        """Improve the topics until they settle. `constrain` may edit the counts after each pass."""
+        by_term, text_counts = counts.transposed(), self._blank_texts(counts)
+        with shared_threads():
+            for _ in range(max_passes):
+                before = self._term_counts.copy()
+                _update(
+                    _Side(
+                        counts, text_counts, self._term_counts, self._constants, _TEXT_DISCOUNT, 1
+                    )
+                )
+                self._update_terms(by_term, self._term_counts, text_counts)
+                if constrain:
+                    constrain(self.term_counts)
+                self._constants = self._make_constants()
+                before -= self._term_counts
+                moved = np.abs(before, out=before).sum() / 2 / counts.values.sum()
+                if moved < _SETTLED * self.topics**0.4:
+                    break
+
+    def infer(self, counts: Rows) -> np.ndarray:
+        """Texts × topics: the share of each text that each topic makes up."""
+        # At most two words' worth of prior, or with many topics it would drown a short text.
+        shares = self._infer(counts)[:, : self.topics] + np.float32(
+            min(self.alpha, 2 / self.topics)
+        )
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def expected_counts(self, counts: Rows) -> np.ndarray:
+        """One part of a corpus's terms × topics. Summed over the parts, they are the next model."""
+        term_counts = padded(self.term_counts)
+        self._update_terms(counts.transposed(), term_counts, self._infer(counts))
+        return term_counts[:, : self.topics]
+
+    def _infer(self, counts: Rows) -> np.ndarray:
+        text_counts = self._blank_texts(counts)
+        side = _Side(counts, text_counts, self._term_counts, self._constants, _TEXT_DISCOUNT, 0)
+        _update(side, _INFERENCE_STEPS)
+        return text_counts
+
+    def _update_terms(self, by_term: Rows, term_counts: np.ndarray, texts: np.ndarray) -> None:
+        constants = self._constants[[_OTHER_PRIOR, _OWN_PRIOR, _INVERSE_TOTALS]]
+        _update(_Side(by_term, term_counts, texts, constants, 1, _TEXT_DISCOUNT))
+
+    def _blank_texts(self, counts: Rows) -> np.ndarray:
+        return np.zeros((counts.height, self._term_counts.shape[1]), np.float32)
+
+    def _make_constants(self) -> np.ndarray:
+        totals = self._term_counts.sum(axis=0)[: self.topics] + len(self._term_counts) * self.beta
+        return padded(np.stack(np.broadcast_arrays(self.alpha, self.beta, 1 / totals)))
+
+
+class _Side(NamedTuple):
+    counts: Rows
+    own: np.ndarray
+    """The topic counts of the rows of `counts`, which get updated."""
+    other: np.ndarray
+    """The topic counts of its columns."""
+    constants: np.ndarray
+    own_discount: float
+    other_discount: float
+
+
+def _update(side: _Side, steps: int = 1) -> None:
+    offsets = side.counts.offsets
+    discounts = np.float32(side.own_discount), np.float32(side.other_discount)
+
+    def run(rows: tuple[int, int]) -> None:
+        _update_rows(*side.counts[:3], *side[1:4], *discounts, *rows, steps)
+
+    parts = min(4 * thread_count(), offsets[-1] * side.own.shape[1] * steps // _WORK_FOR_A_THREAD)
+    if parts < 2:
+        run((0, len(side.own)))
+        return
+    inner = offsets.searchsorted(np.arange(1, parts) * offsets[-1] // parts).tolist()
+    in_parallel(run, pairwise([0, *inner, len(side.own)]))
+
+
+@kernel
+def _weight(mine: Any, theirs: Any, constants: np.ndarray, k: int) -> Any:
+    smoothed = (mine + load(constants, _OWN_PRIOR, k)) * load(constants, _INVERSE_TOTALS, k)
+    return smoothed * (theirs + load(constants, _OTHER_PRIOR, k))
+
+
+@kernel
+def _update_rows(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    own: np.ndarray,
+    other: np.ndarray,
+    constants: np.ndarray,
+    own_discount: np.float32,
+    other_discount: np.float32,
+    first: int,
+    end: int,
+    steps: int,
+) -> None:
+    width, zero = own.shape[1], spread(np.float32(0))
+    weights, sums = np.empty((1, width), np.float32), np.zeros((1, width), np.float32)
+    last_entry = np.uint64(len(columns) - 1)
+    for row in range(first, end):
+        for _ in range(steps):
+            for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+                prefetch(other, columns[min(i + np.uint64(8), last_entry)])
+                mass = zero
+                for k in range(0, width, LANES):
+                    weight = _weight(load(own, row, k), load(other, columns[i], k), constants, k)
+                    store(weights, 0, k, weight)
+                    mass = mass + weight
+                scale = np.float32(1) / total(mass)
+                own_part, other_part = spread(scale * own_discount), spread(scale * other_discount)
+                mass = zero
+                for k in range(0, width, LANES):
+                    estimate = load(weights, 0, k)
+                    mine = larger(load(own, row, k) - estimate * own_part, zero)
+                    theirs = larger(load(other, columns[i], k) - estimate * other_part, zero)
+                    weight = _weight(mine, theirs, constants, k)
+                    store(weights, 0, k, weight)
+                    mass = mass + weight
+                share = spread(counts[i] / total(mass))
+                for k in range(0, width, LANES):
+                    store(sums, 0, k, load(sums, 0, k) + load(weights, 0, k) * share)
+            for k in range(0, width, LANES):
+                store(own, row, k, load(sums, 0, k))
+                store(sums, 0, k, zero)

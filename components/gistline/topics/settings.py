@@ -1,0 +1,38 @@
+"""The options of the topic model."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from gistline.options import Options
+
+MOST_TOPICS = 1_000
+USUAL_TOPICS = 10
+
+
+class TopicSettings(Options):
+    """Each option is described in docs/topics.md. None means that the corpus decides."""
+
+    topics: Annotated[int, Field(ge=1, le=MOST_TOPICS)] | Literal["auto"] | None = None
+    seed_words: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+
+    tokens: Literal["words", "sklearn", "nltk"] = "words"
+    lemmas: bool = True
+    drop_stop_words: bool = True
+    phrases: bool = True
+    min_docs: PositiveInt = 2
+    max_doc_share: float | None = Field(None, gt=0, le=1)
+    max_terms: PositiveInt | None = None
+
+    alpha: PositiveFloat = 0.1
+    beta: PositiveFloat | None = None
+    max_passes: PositiveInt = 100
+
+    @model_validator(mode="after")
+    def _check_seeds(self) -> Self:
+        if isinstance(self.topics, int) and self.topics < len(self.seed_words):
+            raise ValueError(
+                f"seed_words names {len(self.seed_words)} topics, but topics = {self.topics}. "
+                "Ask for more topics."
+            )
+        return self

@@ -1,0 +1,26 @@
+"""Why a pipeline's classifier decides as it does."""
+
+from spacy.language import Language
+
+from gistline.classify import evidence
+from gistline.classify.evidence import Explanation, StrongTerm
+from gistline.data.dataset import as_texts
+from gistline.pipeline.ngram_textcat import NgramTextcat
+from gistline.pipeline.routes import corpus_before
+from gistline.workflow.parts import need
+
+
+def explain(nlp: Language, text: str, label: str | None = None) -> Explanation:
+    """The n-grams behind the score of `label`; by default, of the predicted label."""
+    textcat = need(nlp, NgramTextcat)
+    (batch,) = corpus_before(textcat, as_texts([text])).batches
+    return evidence.explain(textcat.fitted, batch, label)
+
+
+def strongest_terms(
+    nlp: Language, count: int = 20, length: int | None = None
+) -> dict[str, list[StrongTerm]]:
+    """For each label, the `count` terms that say most for it; only of `length` words, if given."""
+    model = need(nlp, NgramTextcat).fitted
+    labels = model.decision.labels
+    return {label: evidence.strongest_terms(model, label, count, length) for label in labels}
