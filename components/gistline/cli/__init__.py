@@ -3,13 +3,19 @@
 Commands import the workflow inside their functions, so that `--help` does not load spaCy.
 """
 
+import io
 import logging
+import os
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
+from typing import NoReturn
 
 import typer
 
+from gistline.cli.printing import printable
 from gistline.errors import GistlineError
 
 # Each has a module here, with a function of the same name.
@@ -36,12 +42,56 @@ def make_app() -> typer.Typer:
     return app
 
 
-def main() -> None:
-    logger = logging.getLogger("gistline")
-    logger.addHandler(logging.StreamHandler())
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, then exit: with 1 after an error, 2 after a misuse and 130 after Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a text's letters.
+    try:
+        with _logging_to_standard_error():
+            try:
+                make_app()(arguments, prog_name="gistline")
+            finally:
+                _flush_output()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        sys.exit(1)
+    except GistlineError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(": ".join(map(str, filter(None, [error.filename, error.strerror or error]))))
+    except MemoryError:
+        _fail("Out of memory. Try a part of the data, or a machine with more memory.")
+
+
+class _PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
+
+
+@contextmanager
+def _logging_to_standard_error() -> Iterator[None]:
+    logger, handler = logging.getLogger("gistline"), logging.StreamHandler()
+    level = logger.level
+    handler.setFormatter(_PrintableFormatter())
+    logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
-        make_app()(prog_name="gistline")
-    except GistlineError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again as it exits, and print that failure itself.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(1)

@@ -1,0 +1,58 @@
+"""`gistline predict`."""
+
+import logging
+from typing import Annotated
+
+from typer import Option
+
+from gistline.cli.arguments import Data, GpuId, Model, choose_device
+from gistline.cli.reading import reads_data
+from gistline.data.options import ReadOptions
+from gistline.data.phrases import counted
+from gistline.errors import GistlineError
+
+logger = logging.getLogger("gistline")
+
+
+@reads_data
+def predict(
+    model: Model,
+    data: Data,
+    reading: ReadOptions,
+    output: Annotated[
+        str, Option("--output", "-o", help="The file to write; - is standard output.")
+    ] = "-",
+    format: Annotated[
+        str | None, Option(help="csv, tsv, xlsx, jsonl or parquet. By default, as -o ends.")
+    ] = None,
+    min_confidence: Annotated[
+        float | None, Option(min=0, max=1, help="Leave the label empty below this score.")
+    ] = None,
+    scores: Annotated[
+        bool, Option("--scores", help="Add every label's score and every topic's share.")
+    ] = False,
+    gpu_id: GpuId = -1,
+    scheduler: Annotated[
+        str | None, Option(help='Run on Dask: a scheduler\'s address, or "local".')
+    ] = None,
+) -> None:
+    """Write every row with its predicted label, confidence and topic."""
+    if scheduler:
+        if format or gpu_id >= 0:
+            raise GistlineError("--scheduler takes neither --format nor --gpu-id. Leave them out.")
+        from gistline.workflow.cluster import predict_on_cluster
+
+        predict_on_cluster(
+            model, data, output, reading, scheduler, min_confidence=min_confidence, scores=scores
+        )
+        return
+    from gistline.workflow.score_files import score_files
+    from gistline.workflow.storage import load_pipeline
+
+    choose_device(gpu_id)
+    nlp = load_pipeline(model)
+    rows = score_files(
+        nlp, data, output, reading, format=format, min_confidence=min_confidence, scores=scores
+    )
+    if output != "-":
+        logger.info("Wrote %s to %s", counted(rows, "row"), output)

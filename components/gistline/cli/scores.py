@@ -1,0 +1,87 @@
+"""Prints an evaluation."""
+
+from typing import TYPE_CHECKING
+
+from gistline.cli.printing import excerpt, print_table, say
+from gistline.data.phrases import counted, listed
+
+if TYPE_CHECKING:
+    from gistline.workflow.evaluate import Evaluation
+
+_MOST_LABELS_IN_A_MATRIX = 8
+_MOST_CONFUSIONS = 10
+
+
+def print_scores(scores: "Evaluation", most_labels: int | None = None) -> None:
+    """The headline beside the baseline, then each label: past `most_labels`, the commonest."""
+    baseline, (low, high) = scores.baseline, scores.accuracy_interval
+    accuracy = "All labels right" if scores.multilabel else "Accuracy"
+    rows = [
+        (accuracy, scores.accuracy, baseline.accuracy, f"95% interval {low:.1%} to {high:.1%}"),
+        ("Macro F1", scores.macro_f1, baseline.macro_f1, ""),
+        ("Micro F1", scores.micro_f1, baseline.micro_f1, ""),
+    ]
+    print_table(
+        [f"On {counted(scores.texts, 'text')}", "Model", "Majority baseline", ""],
+        [(name, f"{ours:.1%}", f"{theirs:.1%}", remark) for name, ours, theirs, remark in rows],
+    )
+    say(f'The baseline always answers "{excerpt(baseline.label, 40)}".\n')
+    commonest = sorted(scores.per_label, key=lambda label: -scores.per_label[label]["support"])
+    shown = set(commonest[:most_labels])
+    print_table(
+        ["Label", "Precision", "Recall", "F1", "Texts"],
+        [
+            (
+                excerpt(label, 60),
+                *(f"{own[name]:.1%}" for name in ("precision", "recall", "f1")),
+                f"{own['support']:,}",
+            )
+            for label, own in scores.per_label.items()
+            if label in shown
+        ],
+    )
+    if hidden := len(commonest) - len(shown):
+        say(f"The pipeline's meta.json has the scores of {counted(hidden, 'rarer label')}.")
+    _print_thresholds(scores.thresholds)
+
+
+def print_confusion(scores: "Evaluation") -> None:
+    """The matrix, or the commonest confusions where it would not fit."""
+    labels, confusion = list(scores.per_label), scores.confusion
+    if len(labels) <= _MOST_LABELS_IN_A_MATRIX:
+        print_table(
+            ["Label \\ predicted", *(excerpt(label, 20) for label in labels)],
+            [
+                (excerpt(label, 40), *(f"{counts.get(other, 0):,}" for other in labels))
+                for label, counts in confusion.items()
+            ],
+        )
+        return
+    pairs = [
+        (label, other, count)
+        for label, counts in confusion.items()
+        for other, count in counts.items()
+        if other != label
+    ]
+    pairs.sort(key=lambda pair: -pair[2])
+    print_table(["Label", "Mistaken for", "Texts"], pairs[:_MOST_CONFUSIONS])
+
+
+def print_mistakes(scores: "Evaluation", most: int) -> None:
+    say(f"Misclassified: {counted(len(scores.misclassified), 'row')}, the most confident first")
+    print_table(
+        ["Row", "Label", "Predicted", "Confidence", "Text"],
+        [
+            (row, listed(labels), listed(predicted), f"{confidence:.1%}", excerpt(text, 80))
+            for row, text, labels, predicted, confidence in scores.misclassified[:most]
+        ],
+    )
+
+
+def _print_thresholds(thresholds: dict[str, float]) -> None:
+    values = set(thresholds.values())
+    if len(thresholds) > 1 and len(values) == 1:
+        say(f"Threshold: a label is predicted from a score of {values.pop():g}.")
+    elif thresholds:
+        pairs = (f"{label} from a score of {value:g}" for label, value in thresholds.items())
+        say(f"Thresholds: {listed(pairs, 12)}.")

@@ -1,0 +1,39 @@
+"""Reads files for a trained pipeline, leaning to the columns and labels that it was trained on."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+
+from spacy.language import Language
+
+from gistline.data.dataset import Dataset
+from gistline.data.inputs import Paths
+from gistline.data.options import ReadOptions
+from gistline.data.read import read_splits
+from gistline.pipeline.summary import summary_of
+from gistline.workflow.predict import decision_of
+
+logger = logging.getLogger("gistline")
+
+
+def reading_for(nlp: Language, reading: ReadOptions) -> ReadOptions:
+    """`reading`, with what the pipeline remembers of its training data to settle any doubt."""
+    summary, decision = summary_of(nlp), decision_of(nlp)
+    return replace(
+        reading,
+        preferred_text=tuple(summary.get("text_columns", ())),
+        preferred_label=summary.get("label_column"),
+        known_labels=decision.labels if decision else (),
+    )
+
+
+def read_test_rows(nlp: Language, paths: Paths, reading: ReadOptions) -> Dataset:
+    """The rows that the input sets apart for testing, or else all of them."""
+    rows, test = read_splits(paths, reading_for(nlp, reading))
+    log_notes(rows.notes)
+    return test or rows
+
+
+def log_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        logger.warning(note)
