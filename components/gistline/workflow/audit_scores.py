@@ -1,0 +1,71 @@
+"""Judges each text's label with a model that was trained without the text or its repeats."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gistline.classify.calibration import calibrate, probabilities
+from gistline.classify.candidates import C_PATH, candidates
+from gistline.classify.decision import Decision
+from gistline.classify.folds import Folds
+from gistline.classify.settings import Settings
+from gistline.classify.truth import Truth
+from gistline.classify.tuning import FOLDS, Trial, choose_blend
+from gistline.data.dataset import Dataset
+from gistline.errors import GistlineError
+from gistline.pipeline.assembly import assemble
+from gistline.pipeline.ngram_textcat import NgramTextcat
+from gistline.pipeline.stopword_filter import wording_before
+from gistline.text.corpus import Corpus
+from gistline.workflow.parts import need
+
+# A multi-label row has many chances to look wrong, so it takes 4 to 1 against one of its labels.
+_MULTILABEL_ODDS = 4
+
+
+class Judged(NamedTuple):
+    label_scores: np.ndarray
+    """The probability of each text's label. For multi-label data, of its least likely yes or no."""
+    doubts: np.ndarray
+    """Log odds against the label: above zero where the model disagrees with it."""
+    suggested: list[list[str]]
+
+
+def out_of_fold_scores(dataset: Dataset, lang: str, seed: int) -> Judged:
+    """Every row of `dataset` must be labelled."""
+    truth = Truth.from_labels([row or () for row in dataset.labels], dataset.multilabel)
+    wording = wording_before(need(assemble(lang, {"ngram_textcat": {}}), NgramTextcat))
+    folds = Folds(Corpus(dataset.texts), truth, wording, FOLDS, seed)
+    if len(np.unique(folds.numbers)) < FOLDS:
+        raise GistlineError(f"An audit needs at least {FOLDS} different labelled texts. Add more.")
+    options = candidates(folds.corpus, truth, lang, {})
+    blend = choose_blend([_trials(folds, settings) for settings in options], truth)
+    margins = [trial.margins for trial in blend]
+    scores = probabilities(calibrate(margins, truth).apply(margins), truth.multilabel)
+    return _judge(scores, truth)
+
+
+def _trials(folds: Folds, settings: Settings) -> list[Trial]:
+    """For each C, every text's margins from the fit that left its fold out."""
+    folds.counted(settings)
+    path = C_PATH[:-1]  # Wrong labels call for more regularization, never for the least.
+    margins = np.empty((len(path), len(folds.truth), len(folds.truth.outputs)), np.float32)
+
+    def fill(fold: int) -> None:
+        margins[:, folds.rows(fold)] = folds.fit(settings, path, folds.rows(fold)).margins
+
+    folds.run(fill, range(FOLDS))
+    folds.forget_counts()
+    return [Trial(settings.but(C=c), own) for c, own in zip(path, margins, strict=True)]
+
+
+def _judge(scores: np.ndarray, truth: Truth) -> Judged:
+    given = truth.dense()
+    if truth.multilabel:
+        own = np.where(given, scores, 1 - scores).min(axis=1)
+        rival = (1 - own) / _MULTILABEL_ODDS
+    else:
+        own, rival = scores[given], np.where(given, 0, scores).max(axis=1)
+    doubts = np.log(rival + 1e-12) - np.log(own + 1e-12)
+    decision = Decision(truth.labels, truth.multilabel, at_least_one=bool(given.any(axis=1).all()))
+    return Judged(own, doubts, decision.name(decision.choose(scores)))
