@@ -1,0 +1,16 @@
+"""Checks for an optional part of the install, and says how to get it."""
+
+from importlib.util import find_spec
+
+from gistline.errors import GistlineError
+
+_MODULES = {"vectors": ("gensim",), "neural": ("torch", "spacy_transformers")}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    """`purpose` opens the message, as in "The BiLSTM"."""
+    if missing := [name for name in _MODULES[extra] if find_spec(name) is None]:
+        raise GistlineError(
+            f"{purpose} needs {missing[0]}, which is not installed. "
+            f'Run: pip install "gistline[{extra}]"'
+        )

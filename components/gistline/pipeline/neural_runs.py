@@ -1,0 +1,76 @@
+"""One training run of a component's network: what is held out, and where it is checkpointed."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from spacy.language import Language
+
+from gistline.classify.truth import Truth
+from gistline.data.dataset import Dataset
+from gistline.data.split import split
+from gistline.errors import GistlineError
+from gistline.neural.settings import Schedule
+from gistline.pipeline.summary import summary_of
+from gistline.vectors.readout import Readout
+
+if TYPE_CHECKING:
+    from gistline.neural.network import Network
+
+CHECKPOINT_FILE = "checkpoint.safetensors"
+_MOST_HELD_OUT = 2_500
+
+
+@dataclass(frozen=True)
+class Run:
+    work_dir: Path | None
+    resume: bool
+    seed: int
+
+    def check(self) -> None:
+        """Call it before any slow step."""
+        if self.resume and not (self.work_dir and (self.work_dir / CHECKPOINT_FILE).is_file()):
+            place = f"in {self.work_dir}" if self.work_dir else "without a work_dir"
+            raise GistlineError(f"There is no checkpoint {place}. Train without resuming.")
+
+    def train(
+        self,
+        nlp: Language,
+        network: "Network",
+        sequences: Sequence[np.ndarray],
+        dataset: Dataset,
+        truth: Truth,
+        schedule: Schedule,
+        enough_known: float,
+        origin: object,
+    ) -> Readout:
+        """Train on a sequence for each labelled row. `origin` tells one network from another."""
+        from gistline.neural.checkpoint import Checkpoint
+        from gistline.neural.training import Examples, Trainer
+
+        whole = Examples(sequences, truth)
+        train, dev = map(whole.take, self._split(dataset.labelled(), schedule.held_out))
+        checkpoint = None
+        if self.work_dir:
+            # More epochs or patience only carry a run further.
+            settings = schedule.model_dump(exclude={"epochs", "patience"})
+            digest = hashlib.sha256(repr((origin, settings, self.seed, dataset.labels)).encode())
+            digest.update(np.concatenate(sequences).data)
+            checkpoint = Checkpoint(
+                self.work_dir / CHECKPOINT_FILE, digest.hexdigest(), self.resume
+            )
+        curve = Trainer(network, schedule, self.seed).run(train, dev, checkpoint)
+        nlp.meta["gistline"] = summary_of(nlp) | {"learning_curve": curve}
+        return Readout.learn(network.margins(dev.sequences), dev.truth, truth, enough_known)
+
+    def _split(self, labelled: Dataset, share: float) -> tuple[np.ndarray, np.ndarray]:
+        labelled.rows = list(range(len(labelled)))
+        train, dev = split(labelled, min(share, _MOST_HELD_OUT / len(labelled)), self.seed)
+        if not len(dev):
+            raise GistlineError(
+                "There are too few different texts to hold any out. Give several for each label."
+            )
+        return np.array(train.rows), np.array(dev.rows)

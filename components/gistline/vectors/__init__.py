@@ -1,0 +1,1 @@
+"""Word vectors, and the linear head that classifies a vector. Predicting needs only NumPy."""

@@ -1,0 +1,43 @@
+"""Makes pipelines that hold word vectors, from texts or from a file."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+
+from gistline.pipeline.assembly import assemble
+from gistline.pipeline.neural_vocab import open_vectors, set_vectors
+from gistline.text.corpus import Corpus
+from gistline.text.language import detect_language
+from gistline.text.stopwords import stop_list
+from gistline.text.view import Wording
+from gistline.vectors.settings import VectorSettings
+from gistline.vectors.word2vec import train_word2vec
+
+logger = logging.getLogger("gistline")
+
+
+def train_vectors(
+    texts: Sequence[str],
+    lang: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> Language:
+    """A pipeline of the tokenizer and word2vec vectors. See `VectorSettings` for `settings`."""
+    parsed = VectorSettings.parse(settings or {})
+    if lang is None:
+        lang = detect_language(texts)
+        logger.info('The language looks like "%s"', lang)
+    nlp = assemble(lang, {})
+    wording = Wording(lang, "dictionary", stop_list("language", lang))
+    set_vectors(nlp, train_word2vec(Corpus(texts), wording, parsed, seed))
+    return nlp
+
+
+def import_vectors(source: Path, lang: str = "xx", max_words: int | None = None) -> Language:
+    """A pipeline of the tokenizer and the first `max_words` vectors of a file."""
+    nlp = assemble(lang, {})
+    set_vectors(nlp, open_vectors(source, max_words))
+    return nlp
