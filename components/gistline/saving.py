@@ -1,63 +1,63 @@
 """The saved form of every component: one zip file of JSON and NumPy arrays, with no pickle.
 
-A state is JSON data in which arrays may stand for values. Kernels do not check bounds, so
-whoever rebuilds an object from a state checks its shapes and indexes with `require`.
+A state is JSON data in which arrays may stand for values. A checksum shows accidents and edits,
+but anyone can recompute it, and kernels do not check bounds. So whoever rebuilds an object from
+a state checks its shapes and indexes with `require`.
 """
 
+import hashlib
 import io
 import json
 import zipfile
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 
+from gistline.data.limits import check_expansion
 from gistline.errors import GistlineError
 
 FORMAT = 1
 
 Loaded = TypeVar("Loaded")
 
+_STATE, _CHECKSUM = "state.json", "sha256"
+
 
 def pack(state: dict[str, Any]) -> bytes:
     """The same state always gives the same bytes."""
+    members: dict[str, bytes] = {}
+
+    def add_array(array: np.ndarray) -> dict[str, str]:
+        name, content = f"{len(members)}.npy", io.BytesIO()
+        np.save(content, array, allow_pickle=False)
+        members[name] = content.getvalue()
+        return {"$array": name}
+
+    members[_STATE] = json.dumps({"format": FORMAT, "state": state}, default=add_array).encode()
+    members[_CHECKSUM] = _checksum(members)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-
-        def write(name: str, content: bytes) -> None:
+        for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
-
-        def write_array(array: np.ndarray) -> dict[str, str]:
-            name, content = f"{len(archive.filelist)}.npy", io.BytesIO()
-            np.save(content, array, allow_pickle=False)
-            write(name, content.getvalue())
-            return {"$array": name}
-
-        text = json.dumps({"format": FORMAT, "state": state}, default=write_array)
-        write("state.json", text.encode())
     return buffer.getvalue()
 
 
 def unpack(content: bytes, rebuild: Callable[[dict[str, Any]], Loaded], owner: str) -> Loaded:
     """Give the packed state to `rebuild`. Damage of any kind is reported in the name of `owner`."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-
-            def read_array(value: dict[str, Any]) -> Any:
-                if list(value) != ["$array"]:
-                    return value
-                return np.load(io.BytesIO(archive.read(value["$array"])), allow_pickle=False)
-
-            saved = json.loads(archive.read("state.json"), object_hook=read_array)
-        if saved["format"] <= FORMAT:
-            return rebuild(saved["state"])
-    except (zipfile.BadZipFile, zlib.error, *_MISREADINGS) as error:
+        members = _members(content)
+        # Every format states its number here, whatever else it changes.
+        format = json.loads(members[_STATE])["format"]
+        if format <= FORMAT:
+            return rebuild(_state(members))
+    except Exception as error:  # zipfile and NumPy raise nearly anything for bad bytes.
+        cause = " ".join(str(error).split())[:120] or type(error).__name__
         raise GistlineError(
-            f"The saved {owner} is damaged ({error}). Copy the pipeline again, or retrain it."
+            f"The saved {owner} is damaged ({cause}). Copy the pipeline again, or retrain it."
         ) from error
     raise GistlineError(
-        f"The saved {owner} has format {saved['format']}, and the Gistline in this process reads "
+        f"The saved {owner} has format {format}, and the Gistline in this process reads "
         f"formats up to {FORMAT}. Install a newer Gistline (pip install --upgrade with the path "
         "or URL of its source). It then serves the pipeline wheels of older releases too."
     )
@@ -68,4 +68,23 @@ def require(condition: bool | np.bool, part: str) -> None:
         raise ValueError(f"invalid {part}")
 
 
-_MISREADINGS = (AttributeError, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
+def _members(content: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_expansion("it", len(content), sum(entry.file_size for entry in archive.filelist))
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def _state(members: dict[str, bytes]) -> dict[str, Any]:
+    def read_array(value: dict[str, Any]) -> Any:
+        if list(value) != ["$array"]:
+            return value
+        return np.lib.format.read_array(io.BytesIO(members[value["$array"]]), allow_pickle=False)
+
+    require(members.pop(_CHECKSUM, None) == _checksum(members), "checksum")
+    return json.loads(members[_STATE], object_hook=read_array)["state"]
+
+
+def _checksum(members: Mapping[str, bytes]) -> bytes:
+    """As `sha256sum` lists files."""
+    lines = (f"{hashlib.sha256(members[name]).hexdigest()}  {name}\n" for name in sorted(members))
+    return "".join(lines).encode()

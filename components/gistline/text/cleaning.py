@@ -15,7 +15,7 @@ _TAG_NAMES = (
 # A tag needs a real name, and an attribute needs "=", so "a <b and c> d" and "<IBM>" stay text.
 # No branch reads past the next "<", which keeps the search linear.
 _TAG = re.compile(
-    rf"<(?i:/?(?:{_TAG_NAMES})(?:\s*+/?|\s[^<>=]*+=[^<>]*+)>"
+    rf"<(?=[a-zA-Z/!])(?i:/?(?:{_TAG_NAMES})(?:\s*+/?|\s[^<>=]*+=[^<>]*+)>"
     r"|(?:style|script)\b[^<>]*+>[^<]*+</(?:style|script)>"
     r"|!--[^<>]*(?<=--)>|!doctype[^<>]*+>)"
 )
@@ -24,6 +24,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0e\ufe0f\ufeff]"
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_NORMALIZED_AT_ONCE = 128
 _STRAIGHT_QUOTES = str.maketrans("’‘ʼ´“”", "''''\"\"")
 
 
@@ -46,12 +47,20 @@ def fold(word: str) -> str:
     if word.isalnum() and word.isascii():
         return word.lower()
     word = _INVISIBLE.sub("", mend_surrogates(clean(word))).translate(_STRAIGHT_QUOTES)
-    return unicodedata.normalize("NFKC", word).strip().lower()
+    return _normalize(word).strip().lower()
 
 
 def mend_surrogates(word: str) -> str:
     """`word` with U+FFFD for each lone surrogate, which neither a Doc nor a file can hold."""
     return word if word.isascii() else _SURROGATE.sub("\ufffd", word)
+
+
+def _normalize(word: str) -> str:
+    """NFKC, in pieces, because it sorts each run of combining marks in quadratic time."""
+    if len(word) <= _NORMALIZED_AT_ONCE:
+        return unicodedata.normalize("NFKC", word)
+    starts = range(0, len(word), _NORMALIZED_AT_ONCE)
+    return "".join(_normalize(word[start : start + _NORMALIZED_AT_ONCE]) for start in starts)
 
 
 def _blank_tags(text: str) -> str:
