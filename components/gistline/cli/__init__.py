@@ -6,6 +6,7 @@ Commands import the workflow inside their functions, so that `--help` does not l
 import io
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -46,6 +47,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, then exit: with 1 after an error, 2 after a misuse and 130 after Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a text's letters.
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if sys.platform == "win32":  # There, `spacy project` passes on the quotes round a value.
+        arguments = [re.sub(r'^"(.*)"$', r"\1", argument) for argument in arguments]
     try:
         with _logging_to_standard_error():
             try:

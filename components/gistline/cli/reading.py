@@ -36,9 +36,10 @@ def read_options(
     pairs = [pair.partition("=") for pair in label_map or []]
     if wrong := [old for old, equals, _ in pairs if not equals]:
         raise GistlineError(f'--map "{wrong[0]}" has no "=". Write it as in --map 1-2=negative.')
+    # project.yml cannot leave an option out, so it passes an empty one.
     return ReadOptions(
-        text=tuple(text or ()),
-        label=label,
+        text=tuple(filter(None, text or ())),
+        label=label or None,
         encoding=encoding,
         sheet=sheet,
         header=header,

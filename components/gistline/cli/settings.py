@@ -9,8 +9,8 @@ from gistline.errors import GistlineError
 
 
 def parse_topics(topics: str | None) -> int | str | None:
-    if topics is None or topics == "auto":
-        return topics
+    if not topics or topics == "auto":
+        return topics or None
     if not topics.isdecimal():
         raise GistlineError(f'--topics is "{topics}". Give a number, auto, or 0 for no topics.')
     return int(topics)
@@ -22,8 +22,7 @@ def parse_components(
     """The `components` of `gistline.train`."""
     components: dict[str, dict[str, Any]] = {}
     if stop_words:
-        # Resolved, so that a file named "none" is not taken for the list of that name.
-        components["stopword_filter"] = {"base": str(stop_words.resolve())}
+        components["stopword_filter"] = {"base": str(stop_words)}
     if seed_words:
         components["topic_tagger"] = {"seed_words": _seed_words(seed_words)}
     for setting in settings:

@@ -26,6 +26,8 @@ class ReadOptions:
     header: bool | None = None
     # Read the texts alone, and look for no label column.
     ignore_labels: bool = False
+    # The labels were checked before a split, which may leave a part with one row of each.
+    checked_labels: bool = False
     # What a model was trained on: used where the data has them, and never required.
     preferred_text: tuple[str, ...] = ()
     preferred_label: str | None = None

@@ -219,7 +219,8 @@ def _settle_labels(dataset: Dataset, names: str, options: ReadOptions) -> list[i
         notes.append(f"--drop left out {left_out} labelled {listed(dropped)}.")
     if not kept:
         raise GistlineError(f"--drop leaves no rows of {names}. Drop fewer labels.")
-    check_classes(labels, f'{names}: the column "{dataset.label_column}"', options.known_labels)
+    if not options.checked_labels:
+        check_classes(labels, f'{names}: the column "{dataset.label_column}"', options.known_labels)
     if 0 < labels.count(None) < len(labels):
         notes.append(f"No label on {counted(labels.count(None), 'row')}, kept for topics only.")
     return kept

@@ -155,7 +155,8 @@ def _as_labels(predicted: str | list[str] | None) -> list[str]:
 
 
 def _baseline(gold: list[list[str]]) -> Baseline:
-    ((label, _),) = Counter(label for labels in gold for label in labels).most_common(1)
+    counts = Counter(label for labels in gold for label in labels)
+    label = max(sorted(counts), key=counts.__getitem__)
     scores = measure(gold, [[label]] * len(gold))
     return Baseline(label, scores["accuracy"], scores["macro_f1"], scores["micro_f1"])
 

@@ -1,0 +1,24 @@
+"""Registers Gistline's components when a packaged pipeline is imported.
+
+This file is copied into each pipeline's wheel, beside a copy of Gistline's sources. An installed
+Gistline comes first, and otherwise the first copy that is imported serves every pipeline.
+"""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+
+def _register() -> None:
+    spec = find_spec("gistline")
+    # numba's cache outlives `pip uninstall`, and imports as an empty package with no origin.
+    if spec is None or spec.origin is None:
+        copy = next(Path(__file__).parent.glob("*/plugin/gistline/__init__.py"))
+        sys.path.append(str(copy.parents[1]))
+        sys.modules.pop("gistline", None)
+    import_module("gistline.pipeline.factories")
+    import_module("gistline.pipeline.neural_factories")
+
+
+_register()

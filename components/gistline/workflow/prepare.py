@@ -1,0 +1,81 @@
+"""Any input to what `spacy train` needs: train, dev and test files, and a config to match."""
+
+import logging
+from pathlib import Path
+
+from gistline.data.atomic import atomic_file, check_output
+from gistline.data.dataset import Dataset
+from gistline.data.inputs import Paths, path_list
+from gistline.data.options import ReadOptions
+from gistline.data.read import read_splits
+from gistline.data.split import split
+from gistline.data.write import write_dataset
+from gistline.errors import GistlineError
+
+logger = logging.getLogger("gistline")
+
+SPLITS = ("train", "dev", "test")
+# A larger dev set would cost the model more rows than its surer score is worth.
+_DEV_SHARE, _MOST_DEV_ROWS = 0.1, 1_000
+
+
+def prepare(
+    paths: Paths,
+    folder: Path,
+    reading: ReadOptions,
+    *,
+    test_share: float = 0.2,
+    config_path: Path | None = None,
+    lang: str | None = None,
+    topics: int | str | None = None,
+) -> dict[str, int]:
+    """Write NAME.jsonl for each split and count its rows. With `config_path`, also config.cfg."""
+    files = {name: folder / f"{name}.jsonl" for name in SPLITS}
+    for file in files.values():
+        check_output(file, path_list(paths))
+    splits = dict(zip(SPLITS, _three_ways(paths, reading, test_share), strict=True))
+    if config_path:
+        _write_config(config_path, folder / "config.cfg", splits["train"], lang, topics)
+    for name, dataset in splits.items():
+        write_dataset(dataset, files[name])
+    return {name: len(dataset) for name, dataset in splits.items()}
+
+
+def _three_ways(
+    paths: Paths, reading: ReadOptions, test_share: float
+) -> tuple[Dataset, Dataset, Dataset]:
+    rows, test = read_splits(paths, reading)
+    labelled = bool(rows.label_counts())
+    if labelled and test is None:
+        rows, test = split(rows, test_share, reading.seed)
+    for note in rows.notes:
+        logger.warning(note)
+    if not labelled:
+        logger.info("With no labels to score, dev and test repeat the training texts")
+        sample = rows.take(range(0, len(rows), len(rows) // _MOST_DEV_ROWS + 1))
+        return rows, sample, test or rows
+    dev_share = min(_DEV_SHARE, _MOST_DEV_ROWS / (len(rows) - rows.labels.count(None)))
+    train, dev = split(rows, dev_share, reading.seed)
+    if not (test and dev):
+        raise GistlineError(
+            "No rows are left to test on. Add texts, or give a --test-share above 0."
+        )
+    return train, dev, test
+
+
+def _write_config(
+    source: Path, target: Path, train: Dataset, lang: str | None, topics: int | str | None
+) -> None:
+    from gistline.workflow.configs import config_text, fit_config, read_config
+
+    config = read_config(source)
+    fit_config(config, train, lang, topics)
+    # The columns and labels have been settled, so the reader must not guess at them again.
+    options: dict[str, object] = {"text": "text", "label_separator": "none"}
+    if train.label_counts():
+        options |= {"label": "labels" if train.multilabel else "label", "checked_labels": True}
+    for name in ("train", "dev"):
+        reader = {"@readers": "gistline.Corpus.v1", "path": f"${{paths.{name}}}"}
+        config["corpora"][name] = reader | {"options": dict(options)}
+    with atomic_file(target, [source]) as draft:
+        draft.write_text(config_text(config), encoding="utf-8")
