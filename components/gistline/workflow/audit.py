@@ -2,20 +2,22 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.inputs import Paths, path_list
 from gistline.data.read import read_dataset, read_splits
 from gistline.data.split import repeat_groups
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
 from gistline.text.language import detect_language
 from gistline.workflow.audit_scores import out_of_fold_scores
+from gistline.workflow.inputs import log_notes
 
 logger = logging.getLogger("gistline")
 
@@ -74,28 +76,26 @@ def audit(
 
 
 def audit_file(
-    data: Sequence[Path],
-    output: Path,
+    data: Paths,
+    output: PathLike,
     reading: ReadOptions,
     *,
-    test: Path | None = None,
+    test: PathLike | None = None,
     lang: str | None = None,
     top: int | None = None,
     seed: int = 0,
 ) -> Audit:
     """Audit the training rows of `data`, and write the findings as a table to review."""
-    inputs = [*data, *([test] if test else [])]
+    inputs = [*path_list(data), *([test] if test else [])]
     notes: list[str] = []
     with write_table(output, list(Finding._fields), inputs=inputs, notes=notes) as write:
         train, held_out = read_splits(data, reading)
         if test:
             held_out = read_dataset(test, reading)
-        for note in train.notes:
-            logger.warning(note)
+        log_notes(train.notes)
         found = audit_dataset(train, held_out, lang=lang, top=top, seed=seed)
         write([list(finding) for finding in found.findings])
-    for note in notes:
-        logger.warning(note)
+    log_notes(notes)
     return found
 
 

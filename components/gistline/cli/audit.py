@@ -1,0 +1,49 @@
+"""`gistline audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gistline.cli.arguments import Data, Seed
+from gistline.cli.printing import excerpt, print_table, say
+from gistline.cli.reading import reads_data
+from gistline.data.options import ReadOptions
+from gistline.data.phrases import counted
+
+_ROWS_PRINTED = 10
+
+
+@reads_data
+def audit(
+    data: Data,
+    reading: ReadOptions,
+    output: Annotated[
+        Path, Option("--output", "-o", help="The table to review: CSV, Excel and so on.")
+    ] = Path("audit.csv"),
+    test: Annotated[str | None, Option(help="Test data, to look for in the training data.")] = None,
+    top: Annotated[
+        int | None,
+        Option(min=1, help="List this many doubtful rows, not all that the model disputes."),
+    ] = None,
+    lang: Annotated[str | None, Option(help="A language code. By default, detected.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Find probably mislabelled rows, conflicting repeats, and overlap with the test data."""
+    from gistline.workflow.audit import audit_file
+
+    found = audit_file(data, output, reading, test=test, lang=lang, top=top, seed=seed)
+    if str(output) == "-":
+        return
+    say(f"Doubtful labels: {len(found.mislabelled):,} of {counted(found.texts, 'row')}")
+    say(f"Repeats with conflicting labels: {counted(len(found.conflicts), 'row')}")
+    overlap = counted(len(found.overlap), "row") if found.has_test else "not checked; give --test"
+    say(f"Test texts that are also in training: {overlap}")
+    if found.mislabelled:
+        say()
+        rows = [
+            (own.row, own.label, own.suggested, f"{own.label_score:.1%}", excerpt(own.text, 70))
+            for own in found.mislabelled[:_ROWS_PRINTED]
+        ]
+        print_table(("Row", "Label", "Suggested", "Label's score", "Text"), rows)
+    say(f"\nWrote {output}. Start at the top: further down, more of the labels are right.")

@@ -1,0 +1,70 @@
+"""Image versions of the bars that the page draws in HTML: terms, topics and labels."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+from math import ceil
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from gistline.report.contents import Contents
+from gistline.report.figures import BLUE, ORANGE, new_chart, tick_label
+from gistline.report.terms import ANY_LENGTH, MOST_LABELS, Terms
+from gistline.workflow.topics import Topic
+
+_MOST_PANELS = 12
+_TOPICS_A_PANEL = 50
+_BAR_INCHES = 0.18
+
+Bars = Sequence[tuple[str, float]]
+
+
+def bar_charts(contents: Contents) -> dict[str, Figure]:
+    charts = {
+        "terms" if length == ANY_LENGTH else f"terms-{length}": _terms(terms)
+        for length, terms in contents.terms.items()
+    }
+    if contents.topics:
+        charts["topics"] = _topics(contents.topics)
+    if counts := list(contents.data.label_counts.items())[:MOST_LABELS]:
+        charts["labels"], axes = new_chart(6, 1.2 + _BAR_INCHES * len(counts))
+        _bars(axes, counts, BLUE).set_xlabel("Texts")
+    return charts
+
+
+def _terms(terms: Terms) -> Figure:
+    shown = list(islice(terms.items(), _MOST_PANELS))
+    figure, panels = _panels(len(shown), 3, max(len(own) for _, own in shown))
+    colours = [ORANGE, BLUE] if len(shown) == 2 else [BLUE]
+    for axes, (label, own), colour in zip(panels, shown, cycle(colours)):
+        _bars(axes, own, colour).set(title=tick_label(label), xlabel="Weight")
+    return figure
+
+
+def _topics(topics: Sequence[Topic]) -> Figure:
+    bars = [(f"{topic.id}  {topic.name}", topic.weight) for topic in topics]
+    starts = range(0, len(bars), _TOPICS_A_PANEL)
+    figure, panels = _panels(len(starts), 2, min(len(bars), _TOPICS_A_PANEL), 5.5)
+    for axes, start in zip(panels, starts, strict=True):
+        _bars(axes, bars[start : start + _TOPICS_A_PANEL], BLUE).set_xlabel("Share of the words")
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _panels(count: int, across: int, bars: int, width: float = 4.2) -> tuple[Figure, list[Axes]]:
+    """Panels on one scale, in rows of `across`."""
+    columns, rows = min(count, across), ceil(count / across)
+    figure = Figure((width * columns, rows * (1 + _BAR_INCHES * bars)), layout="constrained")
+    first = figure.add_subplot(rows, columns, 1)
+    others = (figure.add_subplot(rows, columns, at, sharex=first) for at in range(2, count + 1))
+    return figure, [first, *others]
+
+
+def _bars(axes: Axes, bars: Bars, colour: str) -> Axes:
+    axes.barh(range(len(bars)), [value for _, value in bars], color=colour, height=0.72)
+    axes.set_yticks(range(len(bars)), [tick_label(name, 36) for name, _ in bars])
+    axes.set_ylim(max(len(bars), 1) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    return axes

@@ -1,0 +1,154 @@
+"""The plain sentences that the report leads with."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gistline.data.phrases import counted
+from gistline.report.contents import Contents
+from gistline.report.mistakes import excerpt
+from gistline.report.scores import Scores
+from gistline.report.terms import ANY_LENGTH
+
+_SOME_SEEN, _MOST_SEEN = 0.05, 0.9
+_FEW_TEXTS = 100
+_FEWEST_TO_JUDGE_A_LABEL = 10
+_HONEST_GAP = 0.05
+_SKEW = 10
+
+
+class Finding(NamedTuple):
+    tone: Literal["good", "note", "warning"]
+    headline: str
+    detail: str
+    section: str
+    """The id of the section that has more."""
+
+
+def findings(contents: Contents) -> list[Finding]:
+    found: list[Finding] = []
+    if scores := contents.scores:
+        found += [*_seen(contents), _verdict(scores, contents.seen), *_weakness(scores)]
+        found += _confidence(scores) if contents.seen < _MOST_SEEN else []
+    return [*found, *_terms(contents), *_topics(contents), *_data(contents)]
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """Rounding never turns "nearly all" into 100%."""
+    return f"{share if share >= 1 else min(share, 1 - 0.01 / 10**decimals):.{decimals}%}"
+
+
+def _seen(contents: Contents) -> Iterator[Finding]:
+    if contents.seen < _SOME_SEEN:
+        return
+    headline = "The model was trained on these texts, so the scores below flatter it."
+    if contents.seen < _MOST_SEEN:
+        headline = f"The model was trained on about {contents.seen:.0%} of these texts."
+    detail = "It will do worse on new ones. For a fair test, report on texts that it has not seen."
+    if held_out := contents.training.get("held_out"):
+        detail += f" On texts held out of training, accuracy was {percent(held_out['accuracy'])}."
+    yield Finding("warning", headline, detail, "scores")
+
+
+def _verdict(scores: Scores, seen: float) -> Finding:
+    evaluation, baseline = scores.evaluation, scores.evaluation.baseline
+    texts = counted(evaluation.texts, "text")
+    if evaluation.multilabel:
+        score, usual = scores.micro_f1, baseline.micro_f1
+        headline = (
+            f"The model scores {percent(score.value)} (micro F1), and gets every label right on "
+            f"{percent(scores.accuracy.value)} of {texts}."
+        )
+    else:
+        score, usual = scores.accuracy, baseline.accuracy
+        headline = f"The model is right on {percent(score.value)} of {texts}."
+    detail = f"Always answering {_quoted(baseline.label)} would score {percent(usual)}."
+    if score.low <= usual:
+        return Finding("warning", headline, f"{detail} The model is not clearly better.", "scores")
+    if seen >= _SOME_SEEN:
+        return Finding("note", headline, detail, "scores")
+    detail += f" On more texts like these, expect {percent(score.low)} to {percent(score.high)}."
+    if evaluation.texts < _FEW_TEXTS:
+        return Finding("note", headline, f"{detail} So few texts give a rough guide.", "scores")
+    return Finding("good", headline, detail, "scores")
+
+
+def _weakness(scores: Scores) -> Iterator[Finding]:
+    recalls = [
+        (row.recall.value, row.label, row.texts)
+        for row in scores.labels
+        if row.recall and row.texts >= _FEWEST_TO_JUDGE_A_LABEL
+    ]
+    if not recalls or min(recalls)[0] > scores.micro_f1.value - _HONEST_GAP:
+        return
+    recall, label, texts = min(recalls)
+    detail = f"It finds {percent(recall, 0)} of the {texts:,} texts with that label."
+    if taken_for := [other for right, other, _ in scores.confusions if right == label]:
+        detail += f" When it misses one, it most often answers {_quoted(taken_for[0])}."
+    tone: Literal["warning", "note"] = "warning" if recall < 0.5 else "note"
+    yield Finding(tone, f"It is weakest on {_quoted(label)}.", detail, "scores")
+
+
+def _confidence(scores: Scores) -> Iterator[Finding]:
+    if scores.evaluation.texts < _FEW_TEXTS:
+        return
+    gap = scores.evaluation.calibration_error
+    detail = f"How sure it says it is and how often it is right differ by {100 * gap:.1f} points."
+    if sure := [kept for kept in scores.cutoffs if kept.cutoff == 0.9]:
+        detail += (
+            f" It is at least 90% sure of {percent(sure[0].share, 0)} of the texts, and right on "
+            f"{percent(sure[0].accuracy.value)} of those."
+        )
+    if gap <= _HONEST_GAP:
+        yield Finding("good", "Its confidence can be taken at face value.", detail, "confidence")
+    else:
+        yield Finding("warning", "Its confidence is only a rough guide.", detail, "confidence")
+
+
+def _terms(contents: Contents) -> Iterator[Finding]:
+    sentences = [
+        f"{_quoted(label)} is signalled by {', '.join(_quoted(own.term) for own in terms[:3])}."
+        for label, terms in contents.terms.get(ANY_LENGTH, {}).items()
+        if terms
+    ]
+    if sentences:
+        yield Finding("note", "It decides by words and phrases.", " ".join(sentences[:2]), "terms")
+
+
+def _topics(contents: Contents) -> Iterator[Finding]:
+    if not contents.topics:
+        return
+    largest = contents.topics[0]
+    detail = f"The largest, {_quoted(largest.name)}, has {largest.weight:.0%} of the words."
+    if leaning := [topic for topic in contents.topics if topic.leans and topic.leans[0].low > 1]:
+        topic = max(leaning, key=lambda topic: topic.leans[0].share - topic.leans[0].overall)
+        lean = topic.leans[0]
+        detail += (
+            f" The most one-sided is {_quoted(topic.name)}: {lean.share:.0%} "
+            f"{_quoted(lean.group)}, against {lean.overall:.0%} overall."
+        )
+    headline = f"The texts fall into {counted(len(contents.topics), 'topic')}."
+    yield Finding("note", headline, detail, "topics")
+
+
+def _data(contents: Contents) -> Iterator[Finding]:
+    data, counts = contents.data, list(contents.data.label_counts.items())
+    if data.conflicts:
+        headline = f"{data.conflicts:,} rows repeat a text but disagree on its label."
+        detail = "No model can get all of them right. The command “gistline audit” lists them."
+        yield Finding("warning", headline, detail, "data")
+    if counts and counts[0][1] >= _SKEW * counts[-1][1]:
+        (commonest, most), (rarest, fewest) = counts[0], counts[-1]
+        detail = (
+            f"{_quoted(commonest)} has {most:,} texts and {_quoted(rarest)} has {fewest:,}. "
+            "Accuracy hides how the rare labels fare, so look at each label's own scores."
+        )
+        yield Finding("note", "The labels are uneven.", detail, "data")
+    if not counts:
+        detail = f"A typical one is {counted(int(np.median(data.lengths)), 'word')} long."
+        yield Finding("note", "The texts have no labels, so nothing is scored.", detail, "data")
+
+
+def _quoted(name: str) -> str:
+    return f"“{excerpt(name, 60)}”"

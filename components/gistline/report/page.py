@@ -1,0 +1,58 @@
+"""Fills the page's templates. Every value is escaped, but for highlights, which escape their own."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from importlib.resources import files
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from gistline import __version__
+from gistline.data.phrases import counted
+from gistline.report.contents import Contents
+from gistline.report.figures import data_address
+from gistline.report.findings import Finding, percent
+from gistline.report.mistakes import excerpt
+from gistline.report.terms import ANY_LENGTH, MOST_LABELS
+from gistline.text.cleaning import mend_surrogates
+from gistline.workflow.display import legend
+
+_PIXELS_AN_INCH = 96
+
+
+def render(
+    contents: Contents, findings: list[Finding], charts: Mapping[str, Figure], title: str | None
+) -> str:
+    environment = Environment(
+        loader=PackageLoader("gistline.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"percent": percent, "excerpt": excerpt, "counted": counted}
+    environment.filters["number"] = "{:,.0f}".format
+    environment.globals["charts"] = {
+        name: {"source": data_address(figure), "width": figure.get_figwidth() * _PIXELS_AN_INCH}
+        for name, figure in charts.items()
+    }
+    script = files("gistline.report").joinpath("templates/report.js").read_text(encoding="utf-8")
+    lengths = contents.data.lengths
+    page = environment.get_template("report.html").render(
+        **vars(contents),
+        title=title or "Model report",
+        findings=findings,
+        legend=Markup(legend()),
+        median_length=np.median(lengths),
+        share_within_limit=np.mean(lengths <= contents.data.usual_limit),
+        any_length=ANY_LENGTH,
+        most_labels=MOST_LABELS,
+        version=__version__,
+        script=Markup(script),
+        # The page's security policy lets this script run, and no other.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return mend_surrogates(page)

@@ -1,0 +1,83 @@
+"""The terms that the report lists: each label's strongest, and the extremes of tf-idf and idf."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from spacy.language import Language
+
+from gistline.classify.evidence import StrongTerm, strongest_terms
+from gistline.features.weighting import idf
+from gistline.native.threads import in_parallel
+from gistline.pipeline.ngram_textcat import NgramTextcat
+from gistline.pipeline.routes import corpus_before
+from gistline.pipeline.topic_tagger import TopicTagger
+from gistline.text.batch import Batch
+from gistline.workflow.parts import find
+
+MOST_LABELS = 100
+ANY_LENGTH = "all"
+_TERMS_EACH_WAY, _TERMS_AMONG_MANY = 40, 15
+_EXTREMES = 20
+_FEWEST_TEXTS = 5
+
+Terms = dict[str, list[StrongTerm]]
+
+
+def terms_by_length(textcat: NgramTextcat, sizes: Mapping[str, int]) -> dict[str, Terms]:
+    """Under `ANY_LENGTH`, then "1", "2" and so on: the terms of each of the commonest labels."""
+    model = textcat.fitted
+    labels = sorted(textcat.labels, key=lambda label: -sizes.get(label, 0))[:MOST_LABELS]
+    count = _TERMS_EACH_WAY if len(labels) <= 2 else _TERMS_AMONG_MANY
+    longest = max(member.settings.ngrams[1] for member in model.members)
+
+    def rank(length: int) -> Terms:
+        return {label: strongest_terms(model, label, count, length or None) for label in labels}
+
+    lengths = range(longest + 1 if longest > 1 else 1)
+    return {
+        str(length or ANY_LENGTH): terms
+        for length, terms in zip(lengths, in_parallel(rank, lengths), strict=True)
+        if any(terms.values())
+    }
+
+
+def extreme_terms(nlp: Language, texts: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
+    """The model's shortest terms at both ends of idf, and of their peak count × idf in `texts`."""
+    component: NgramTextcat | TopicTagger
+    if textcat := find(nlp, NgramTextcat):
+        component, counter = textcat, textcat.fitted.members[0].counter
+    elif tagger := find(nlp, TopicTagger):
+        component, counter = tagger, tagger.fitted.counter
+    else:
+        return {}
+    shortest = min(set(counter.lengths.tolist()) - {0}, default=0)
+    counter = counter.keep(np.flatnonzero(counter.lengths == shortest))
+
+    def tally(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        counts, peaks = counter.count(batch), np.zeros(len(counter.nodes), np.float32)
+        np.maximum.at(peaks, counts.columns, counts.values)
+        return counts.holders(), peaks
+
+    tallies = in_parallel(tally, corpus_before(component, texts).cut(remember=False))
+    holders, peaks = zip(*tallies, strict=True)
+    holding = np.sum(holders, axis=0)
+    # Punctuation would fill the lists, and a term in a text or two is extreme by accident.
+    columns = [
+        column
+        for column in np.flatnonzero(holding >= _FEWEST_TEXTS).tolist()
+        if any(map(str.isalpha, counter.term(column)))
+    ]
+    idfs = idf("smooth", holding[columns], len(texts))
+    tf_idfs = np.max(peaks, axis=0)[columns] * idfs
+
+    def first(values: np.ndarray, sign: int) -> list[tuple[str, float]]:
+        places = np.argsort(sign * values, kind="stable")[:_EXTREMES]
+        return [(counter.term(columns[place]), float(values[place])) for place in places]
+
+    lists = {
+        "Highest tf-idf": first(tf_idfs, -1),
+        "Lowest tf-idf": first(tf_idfs, 1),
+        "Highest idf": first(idfs, -1),
+        "Lowest idf": first(idfs, 1),
+    }
+    return lists if columns else {}

@@ -1,0 +1,46 @@
+"""Gathers the report's contents, draws its charts and writes the files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from spacy.language import Language
+
+from gistline.data.atomic import PathLike, atomic_file
+from gistline.data.dataset import Dataset
+from gistline.errors import GistlineError
+from gistline.report.bar_charts import bar_charts
+from gistline.report.charts import page_charts
+from gistline.report.contents import gather
+from gistline.report.figures import chart_style, save_images
+from gistline.report.findings import Finding, findings
+from gistline.report.page import render
+
+
+def write_report(
+    nlp: Language,
+    dataset: Dataset,
+    path: PathLike,
+    *,
+    tuning: Path | None = None,
+    charts: Path | None = None,
+    title: str | None = None,
+    inputs: Iterable[PathLike] = (),
+) -> list[Finding]:
+    """Write the report on `nlp` and `dataset` to `path`, and return its leading findings.
+
+    tuning: The table of a `gistline tune` run, to chart.
+    charts: A folder in which to save every chart as a PNG file as well.
+    inputs: Files that the report must not replace.
+    """
+    if charts and Path(charts).is_file():
+        raise GistlineError(f"{charts} is a file. Give --charts the name of a folder.")
+    with atomic_file(path, [*inputs, *([tuning] if tuning else [])]) as draft:
+        contents = gather(nlp, dataset, tuning)
+        found = findings(contents)
+        with chart_style():
+            figures = page_charts(contents)
+            page = render(contents, found, figures, title)
+            if charts:
+                save_images(figures | bar_charts(contents), Path(charts))
+        draft.write_text(page, encoding="utf-8")
+    return found
