@@ -8,22 +8,28 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gistline.errors import GistlineError as GistlineError
+    from gistline.workflow.estimator import TextClassifier as TextClassifier
+    from gistline.workflow.evaluate import evaluate as evaluate
     from gistline.workflow.explain import explain as explain
     from gistline.workflow.explain import strongest_terms as strongest_terms
     from gistline.workflow.predict import predict as predict
     from gistline.workflow.topics import describe_topics as describe_topics
     from gistline.workflow.train import train as train
+    from gistline.workflow.tune import tune as tune
     from gistline.workflow.vectorize import vectorize as vectorize
 
 __version__ = "0.1.0"
 
 _MODULES = {
     "GistlineError": "errors",
+    "TextClassifier": "workflow.estimator",
     "describe_topics": "workflow.topics",
+    "evaluate": "workflow.evaluate",
     "explain": "workflow.explain",
     "predict": "workflow.predict",
     "strongest_terms": "workflow.explain",
     "train": "workflow.train",
+    "tune": "workflow.tune",
     "vectorize": "workflow.vectorize",
 }
 __all__ = sorted(_MODULES)

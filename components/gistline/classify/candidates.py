@@ -12,7 +12,7 @@ from gistline.text.corpus import Corpus
 
 C_PATH = (0.1, 0.3, 1.0, 3.0)
 
-_ALWAYS = {"tf": "presence", "scale_rows": True, "select": 200_000}
+_ALWAYS: dict[str, Any] = {"tf": "presence", "scale_rows": True, "select": 200_000}
 _ODDS = {"label_weighting": "naive_bayes"}
 _HALF_ODDS = _ODDS | {"label_power": 0.5}
 _INFORMATION = {"label_weighting": "information", "label_power": 0.5, "tf": "log"}
@@ -36,10 +36,11 @@ def candidates(corpus: Corpus, truth: Truth, lang: str, given: Mapping[str, Any]
             characters | _ODDS,
         ]
     else:
-        pairs = {"ngrams": (1, 2), "lemmas": True, **_TF_IDF}
-        singles = _CONTENT_WORDS | _INFORMATION | {"C": 0.5}
-        options = [singles, pairs] if truth.multilabel else [pairs, singles]
-        options.append(characters | _TF_IDF)
+        options = [
+            {"ngrams": (1, 2), "lemmas": True, **_INFORMATION},
+            _CONTENT_WORDS | _INFORMATION,
+            characters | _TF_IDF,
+        ]
     most = min(_MOST_CHARACTERS, _MOST_CHARACTERS_BY_OUTPUTS / len(truth.outputs))
     if corpus.characters > most or given.keys() & {"ngrams", "collocations", *_CONTENT_WORDS}:
         options.pop()
@@ -63,5 +64,6 @@ def _combine(suggested: dict[str, Any], given: Mapping[str, Any]) -> Settings:
     if given.get("collocations"):
         suggested |= {"ngrams": (1, 2)}
     if given.get("unknown_count"):
-        suggested |= {"ngrams": (1, suggested.get("ngrams", (1, 1))[1])}
+        _, longest = suggested.get("ngrams", (1, 1))
+        suggested |= {"ngrams": (1, longest)}
     return Settings.parse(suggested | dict(given))

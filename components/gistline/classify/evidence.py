@@ -1,9 +1,9 @@
-"""What a classifier's decisions rest on: the n-grams of one text, and each label's strongest terms."""
+"""What decisions rest on: the n-grams of one text, and each label's strongest terms."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,9 @@ class Explanation:
     bias: float
     evidence: list[Evidence]
     """The strongest first."""
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"evidence": [item._asdict() for item in self.evidence]}
 
     def character_weights(self) -> np.ndarray:
         """For each character of the text, its part of the evidence, for highlighting."""

@@ -9,7 +9,7 @@ from gistline.classify.learners import Linear, fit_path
 from gistline.classify.settings import Settings
 from gistline.classify.truth import Truth
 from gistline.data.split import fold_numbers
-from gistline.features.counted import COUNTING_OPTIONS, Counted, Features
+from gistline.features.counted import Counted, Features, counting_key
 from gistline.native.threads import in_parallel
 from gistline.text.corpus import Corpus
 from gistline.text.view import Wording
@@ -39,7 +39,7 @@ class Folds:
 
     def counted(self, settings: Settings) -> Counted:
         """Call this before fitting on several threads, so that the counting is done once."""
-        key = tuple(getattr(settings, name) for name in COUNTING_OPTIONS)
+        key = counting_key(settings)
         if key not in self._counted:
             self._counted[key] = Counted(self.corpus, self.wording, settings)
         return self._counted[key]

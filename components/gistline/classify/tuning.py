@@ -16,8 +16,10 @@ FOLDS = 5
 _ENOUGH_TEXTS = {False: 2_000, True: 8_000}
 _MOST_MARGINS = 4_000_000
 _ENOUGH_MARGINS = 300_000
-# Each member slows prediction, so it has to cut the loss by this share.
+# Each member slows prediction, so it has to cut the loss by this share, and by this much.
 _WORTHWHILE_GAIN = 0.01
+_NOTICEABLE_GAIN = 0.002
+_LEAST_FIRST_SHARE = 0.1
 
 
 class Trial(NamedTuple):
@@ -54,12 +56,13 @@ def choose_blend(paths: Sequence[Sequence[Trial]], truth: Truth) -> list[Trial]:
         words = [trial for trial in remaining if trial.settings.tokens != "characters"]
         options = remaining if blend or not words else words
         losses = in_parallel(lambda trial: loss([*blend, trial]), options)
-        if min(losses) > lowest * (1 - _WORTHWHILE_GAIN):
+        if min(losses) > min(lowest * (1 - _WORTHWHILE_GAIN), lowest - _NOTICEABLE_GAIN):
             break
         lowest = min(losses)
         blend.append(options[losses.index(lowest)])
         remaining = [trial for trial in remaining if trial is not blend[-1]]
     slopes = calibrate([trial.margins for trial in blend], truth).slopes
+    slopes[0] = max(slopes[0], _LEAST_FIRST_SHARE * slopes.sum())
     shares = np.round(slopes / slopes.sum(), 2)
     return [
         Trial(trial.settings.but(share=float(share)), trial.margins)

@@ -19,7 +19,7 @@ class Association(NamedTuple):
     texts: int
 
     @staticmethod
-    def count(
+    def measure(
         counts: Rows,
         rows_by_label: Sequence[np.ndarray],
         columns: np.ndarray,

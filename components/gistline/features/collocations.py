@@ -7,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 
-def chi_square(both: np.ndarray, left: np.ndarray, right: np.ndarray, total: float) -> np.ndarray:
+def chi_square(
+    both: np.ndarray, left: np.ndarray, right: np.ndarray | float, total: float
+) -> np.ndarray:
     """Pearson's statistic for 2 × 2 tables, from the joint count and the two marginal counts."""
     spread = left * (total - left) * right * (total - right)
     return total * ((both * total - left * right) ** 2 / np.where(spread > 0, spread, np.inf))

@@ -15,10 +15,14 @@ from gistline.features.weighting import Weighting, idf
 from gistline.text.corpus import Corpus
 from gistline.text.view import View, Wording
 
-COUNTING_OPTIONS = (
+_COUNTING_OPTIONS = (
     "tokens", "ngrams", "lemmas", "drop_stop_words", "collocations", "unknown_count", "min_docs",
 )  # fmt: skip
-"""Settings that agree on these can share one `Counted`."""
+
+
+def counting_key(settings: FeatureSettings) -> tuple[object, ...]:
+    """Settings with the same key can share one `Counted`."""
+    return tuple(getattr(settings, name) for name in _COUNTING_OPTIONS)
 
 
 class Features(NamedTuple):
@@ -56,7 +60,7 @@ class Counted:
         scales = idf(settings.idf, holders[columns], len(rows))
         selects = settings.select is not None and settings.select < len(columns)
         if selects or settings.label_weighting != "none":
-            link = Association.count(
+            link = Association.measure(
                 self.counts, rows_by_label, columns, holders[columns], len(rows)
             )
             if settings.label_weighting == "naive_bayes":

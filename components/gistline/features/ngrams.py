@@ -100,7 +100,7 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
 
 def tally(found: np.ndarray, offsets: np.ndarray, columns: np.ndarray, width: int) -> Rows:
     """Count for each text the nodes in `found`, as `columns[node]`, skipping negative ones."""
-    return Rows(*_tally(found, offsets, columns), width)
+    return Rows._make((*_tally(found, offsets, columns), width))
 
 
 @kernel

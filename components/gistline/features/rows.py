@@ -50,7 +50,7 @@ class Rows(NamedTuple):
         new_columns = np.full(self.width, -1, np.int32)
         new_columns[columns] = np.arange(len(columns))
         rows = np.arange(self.height) if rows is None else rows
-        return Rows(*_take(*self[:3], rows, new_columns), len(columns))
+        return Rows._make((*_take(*self[:3], rows, new_columns), len(columns)))
 
     def holders(self, rows: np.ndarray | None = None) -> np.ndarray:
         """For each column, how many of `rows` have an entry in it."""

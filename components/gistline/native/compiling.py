@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numba.extending
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 # Sums may be reordered, so that they vectorize. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
@@ -22,6 +22,11 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # A read-only install with no writable home has nowhere to cache.
         return numba.njit(**_OPTIONS)(function)
+
+
+def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation written in LLVM's terms, for use inside kernels."""
+    return numba.extending.intrinsic(function)
 
 
 @intrinsic

@@ -17,6 +17,9 @@ STATE_FILE = "state.zip"
 
 
 class Component(Pipe):
+    reads_docs = False
+    """Whether the component needs real Docs, so that bulk scoring cannot skip them."""
+
     def __init__(self, nlp: Language, name: str) -> None:
         self.nlp = nlp
         self.name = name

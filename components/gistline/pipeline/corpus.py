@@ -26,8 +26,7 @@ class FileCorpus:
         if isinstance(options.get("text"), str):
             options = options | {"text": [options["text"]]}
         self.path = path
-        lists = {name: tuple(value) for name, value in options.items() if isinstance(value, list)}
-        self.options = ReadOptions(**options | lists)
+        self.options = ReadOptions(**{name: _frozen(value) for name, value in options.items()})
 
     def read(self) -> Dataset:
         if self.path is None:
@@ -40,3 +39,7 @@ class FileCorpus:
     @cached_property
     def _dataset(self) -> Dataset:
         return self.read()
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value

@@ -31,7 +31,7 @@ class LemmaNormalizer(Component):
         bounds = words.offsets.tolist()
         for doc, start, end in zip(batch.docs, bounds, bounds[1:], strict=False):
             if start < end:
-                doc.from_array([LEMMA], lemmas[start:end].reshape(-1, 1))
+                doc.from_array([LEMMA], lemmas[start:end].reshape(-1, 1))  # type: ignore[arg-type]
 
     def to_state(self) -> dict[str, Any]:
         return {"lang": self.lang, "mode": self.mode}
@@ -39,6 +39,7 @@ class LemmaNormalizer(Component):
     def load_state(self, state: dict[str, Any]) -> None:
         self.lang, self.mode = state["lang"], state["mode"]
         check_mode(self.lang, self.mode)
+        self.reads_docs = self.mode == "pos"
         self._lemmas = StringIds()
 
     def _lemma(self, word: str) -> str:

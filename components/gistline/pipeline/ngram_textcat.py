@@ -10,6 +10,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
+from gistline.classify.decision import Decision
 from gistline.classify.model import Classifier
 from gistline.classify.plan import Plan
 from gistline.classify.truth import Truth
@@ -35,6 +36,10 @@ class NgramTextcat(Trainable[Classifier]):
     @property
     def labels(self) -> tuple[str, ...]:
         return () if self._fitted is None else self._fitted.decision.labels
+
+    @property
+    def decision(self) -> Decision:
+        return self.fitted.decision
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -95,7 +100,9 @@ class NgramTextcat(Trainable[Classifier]):
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         super().to_disk(path)
         if self._fitted:
-            block = f"[components.{self.name}]\nsettings = {json.dumps(self.chosen)}\n"
+            block = (
+                f"[components]\n\n[components.{self.name}]\nsettings = {json.dumps(self.chosen)}\n"
+            )
             Path(path, "chosen.cfg").write_text(block, encoding="utf-8")
 
 

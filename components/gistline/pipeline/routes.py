@@ -8,7 +8,6 @@ from spacy.tokens import Doc
 
 from gistline.pipeline.component import Component
 from gistline.pipeline.docs import DocBatch
-from gistline.pipeline.lemma_normalizer import LemmaNormalizer
 from gistline.pipeline.tokenizer import Tokenizer
 from gistline.text.corpus import Corpus
 
@@ -38,6 +37,4 @@ def corpus_before(
 
 
 def _shapes_docs(component: Any) -> bool:
-    if isinstance(component, LemmaNormalizer):
-        return component.mode == "pos"
-    return not isinstance(component, Component)
+    return not isinstance(component, Component) or component.reads_docs

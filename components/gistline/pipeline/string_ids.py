@@ -17,7 +17,7 @@ class StringIds:
         return StringIds, ()
 
     def map(self, tokens: Tokens, convert: Callable[[str], str], vocab: Vocab) -> np.ndarray:
-        """For each token, the id of `convert(token)`, which is added to the vocabulary's strings."""
+        """For each token, the id of `convert(token)`, which is added to the string store."""
         owner, cache = self._memo
         if owner is not vocab:  # A sourced component meets another pipeline's vocabulary.
             self._memo = _, cache = vocab, TypeCache()

@@ -40,7 +40,7 @@ def language_stop_words(lang: str) -> Collection[str]:
         return get_lang_class(lang).Defaults.stop_words
     except ImportError:
         raise GistlineError(
-            f'spaCy has no language "{lang}". Give a code such as en, zh or de, or xx for any other.'
+            f'spaCy has no language "{lang}". Give a code such as en or zh, or xx for any other.'
         ) from None
 
 

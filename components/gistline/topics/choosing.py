@@ -33,7 +33,7 @@ class Attempt(NamedTuple):
 def choose_count(
     counts: Rows, fit: Callable[[Rows, int, int], Lda], fewest: int, most: int, seed: int
 ) -> tuple[int, list[Attempt]]:
-    """The number from `fewest` to `most`, and every attempt. `fit` takes counts, topics and seed."""
+    """The number from `fewest` to `most`, and every attempt. `fit` takes counts, topics, seed."""
     order = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(counts.offsets)))
     order = order[:_MOST_TEXTS]
     held_out, rest = (counts.take(np.sort(rows)) for rows in np.split(order, [len(order) // 5]))

@@ -77,7 +77,7 @@ def sum_expected_counts(counts: Rows, lda: Lda) -> np.ndarray:
 def _count_topics(
     counts: Rows, settings: TopicSettings, seeded: int, fit: Callable[..., Lda], seed: int
 ) -> tuple[int, list[Attempt]]:
-    texts = np.count_nonzero(np.diff(counts.offsets))
+    texts = int(np.count_nonzero(np.diff(counts.offsets)))
     possible = min(texts // 2, counts.width) or 1
     wanted = max(settings.topics if isinstance(settings.topics, int) else 1, seeded)
     if wanted > possible:

@@ -53,7 +53,7 @@ def stability(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def perplexity(topic_terms: np.ndarray, infer: Callable[[Rows], np.ndarray], counts: Rows) -> float:
-    """By document completion: a random half of each text gives its shares, and the rest is scored."""
+    """By document completion: a random half of a text gives its shares; the rest is scored."""
     seen = np.random.default_rng(0).binomial(counts.values.astype(np.int64), 0.5).astype(np.float32)
     shares, unseen = infer(counts._replace(values=seen)), counts.values - seen
     texts = np.repeat(np.arange(counts.height), np.diff(counts.offsets))

@@ -14,7 +14,7 @@ class TopicSettings(Options):
     """Each option is described in docs/topics.md. None means that the corpus decides."""
 
     topics: Annotated[int, Field(ge=1, le=MOST_TOPICS)] | Literal["auto"] | None = None
-    seed_words: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    seed_words: dict[str, Annotated[list[str], Field(min_length=1)]] = Field(default_factory=dict)
 
     tokens: Literal["words", "sklearn", "nltk"] = "words"
     lemmas: bool = True

@@ -55,7 +55,7 @@ def _k_means(vectors: Rows, clusters: np.ndarray, count: int, rounds: int) -> np
 
 
 def _merge(sums: np.ndarray, count: int) -> np.ndarray:
-    """Join clusters until `count` are left, each time losing least of Σ‖sum‖. Old to new numbers."""
+    """Join clusters until `count` are left, losing least of Σ‖sum‖. Gives the new numbers."""
     # Rounding hides the last digits, which differ with the number of BLAS threads.
     products = (sums.astype(np.float64) @ sums.T).round(4)
     owners, alive = np.arange(len(products)), np.ones(len(products), bool)

@@ -10,17 +10,24 @@ from gistline.pipeline.routes import corpus_before
 from gistline.workflow.parts import need
 
 
+class DisplayedExplanation(Explanation):
+    def _repr_html_(self) -> str:
+        from gistline.workflow.display import explanation_html
+
+        return explanation_html(self)
+
+
 def explain(nlp: Language, text: str, label: str | None = None) -> Explanation:
     """The n-grams behind the score of `label`; by default, of the predicted label."""
     textcat = need(nlp, NgramTextcat)
     (batch,) = corpus_before(textcat, as_texts([text])).batches
-    return evidence.explain(textcat.fitted, batch, label)
+    return DisplayedExplanation(**vars(evidence.explain(textcat.fitted, batch, label)))
 
 
 def strongest_terms(
-    nlp: Language, count: int = 20, length: int | None = None
+    nlp: Language, count: int = 20, length: int | None = None, label: str | None = None
 ) -> dict[str, list[StrongTerm]]:
-    """For each label, the `count` terms that say most for it; only of `length` words, if given."""
+    """For each label, or just `label`, its strongest terms; only of `length` words, if given."""
     model = need(nlp, NgramTextcat).fitted
-    labels = model.decision.labels
-    return {label: evidence.strongest_terms(model, label, count, length) for label in labels}
+    labels = model.decision.labels if label is None else [label]
+    return {own: evidence.strongest_terms(model, own, count, length) for own in labels}

@@ -10,7 +10,7 @@ from gistline.pipeline.topic_tagger import TopicTagger
 
 Part = TypeVar("Part")
 
-_HOW_TO_GET = {
+_HOW_TO_GET: dict[type, str] = {
     NgramTextcat: "ngram_textcat, the n-gram classifier. Train it on labelled texts.",
     TopicTagger: "topic_tagger. Train it with topics above 0.",
 }
@@ -28,5 +28,5 @@ def find(nlp: Language, kind: type[Part]) -> Part | None:
 def need(nlp: Language, kind: type[Part]) -> Part:
     part = find(nlp, kind)
     if part is None:
-        raise GistlineError(f"This pipeline has no {_HOW_TO_GET[kind]}")  # type: ignore[index]
+        raise GistlineError(f"This pipeline has no {_HOW_TO_GET[kind]}")
     return part

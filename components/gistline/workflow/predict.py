@@ -59,7 +59,7 @@ def predict(nlp: Language, texts: Iterable[Any], min_confidence: float | None = 
     """
     if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise GistlineError(f"min_confidence is {min_confidence}. Give a score from 0 to 1.")
-    texts, decision, tagger = as_texts(texts), decision_of(nlp), find(nlp, TopicTagger)
+    tagger, decision, texts = find(nlp, TopicTagger), decision_of(nlp), as_texts(texts)
     if decision is None and tagger is None:
         raise GistlineError("This pipeline has no classifier and no topic tagger to predict with.")
     labels, names = (
@@ -80,11 +80,12 @@ def predict(nlp: Language, texts: Iterable[Any], min_confidence: float | None = 
 
 def decision_of(nlp: Language) -> Decision | None:
     """How the pipeline's classifier turns scores into labels, be it Gistline's or spaCy's."""
-    if textcat := find(nlp, NgramTextcat):
-        return textcat.fitted.decision
-    if other := find(nlp, TextCategorizer):
-        multilabel = other.support_missing_values
-        return Decision(tuple(other.labels), multilabel, at_least_one=not multilabel)
+    for _, component in reversed(nlp.pipeline):
+        if hasattr(component, "decision"):
+            return component.decision
+        if isinstance(component, TextCategorizer):
+            multilabel = component.support_missing_values
+            return Decision(tuple(component.labels), multilabel, at_least_one=not multilabel)
     return None
 
 

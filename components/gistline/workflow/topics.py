@@ -35,12 +35,17 @@ class Topic:
     leans: list[Lean] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        lists = {"typical": self.typical, "leans": self.leans}
-        return vars(self) | {name: [item._asdict() for item in own] for name, own in lists.items()}
+        return vars(self) | {
+            "typical": [text._asdict() for text in self.typical],
+            "leans": [lean._asdict() for lean in self.leans],
+        }
 
 
 class TopicList(list[Topic]):
-    pass
+    def _repr_html_(self) -> str:
+        from gistline.workflow.display import topics_html
+
+        return topics_html(self)
 
 
 def describe_topics(

@@ -1,0 +1,70 @@
+"""Cross-validates every combination of some options."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import groupby, product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gistline.classify.calibration import probabilities
+from gistline.classify.candidates import candidates
+from gistline.classify.decision import Decision, micro_f1
+from gistline.classify.folds import Folds
+from gistline.classify.settings import Settings
+from gistline.errors import GistlineError
+from gistline.features.counted import counting_key
+
+MOST_COMBINATIONS = 2_000
+
+
+class GridRow(NamedTuple):
+    options: dict[str, Any]
+    """This row's value of each option in the grid."""
+    settings: Settings
+    scores: list[float]
+    """For each fold, the accuracy or, on multi-label data, the micro-F1."""
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(self.scores))
+
+
+def search(
+    folds: Folds, grid: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any], plain: bool = False
+) -> list[GridRow]:
+    """Other options come from `fixed`, then from the usual model or, if `plain`, plain counts."""
+    if not 0 < np.prod([len(values) for values in grid.values()], dtype=float) <= MOST_COMBINATIONS:
+        raise GistlineError(f"The grid needs from 1 to {MOST_COMBINATIONS:,} combinations.")
+    rows = []
+    for values in product(*grid.values()):
+        options = dict(zip(grid, values, strict=True))
+        given = {**fixed, **options}
+        usual = candidates(folds.corpus, folds.truth, folds.wording.lang, given)[0]
+        rows.append(GridRow(options, Settings.parse(given) if plain else usual, []))
+    # Rows that differ only in C are one path, and paths that count alike share their counts.
+    paths: dict[Settings, list[GridRow]] = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (repr(counting_key(row.settings)), row.settings.C)):
+        paths[row.settings.but(C=1)].append(row)
+    for _, alike in groupby(paths, counting_key):
+        _score(folds, [paths[settings] for settings in alike])
+        folds.forget_counts()
+    return rows
+
+
+def _score(folds: Folds, paths: list[list[GridRow]]) -> None:
+    """Fill in the scores of the rows of `paths`."""
+    decision = Decision(folds.truth.labels, folds.truth.multilabel)
+
+    def score(job: tuple[list[GridRow], int]) -> list[float]:
+        path, held_out = job[0], folds.rows(job[1])
+        fit = folds.fit(path[0].settings, [row.settings.C for row in path], held_out)
+        right = folds.truth.take(held_out).dense()
+        scores = (probabilities(margins, decision.multilabel) for margins in fit.margins)
+        return [micro_f1(decision.choose(own), right) for own in scores]
+
+    folds.counted(paths[0][0].settings)
+    jobs = list(product(paths, np.unique(folds.numbers).tolist()))
+    for (path, _), scores in zip(jobs, folds.run(score, jobs), strict=True):
+        for row, own in zip(path, scores, strict=True):
+            row.scores.append(own)

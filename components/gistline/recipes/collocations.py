@@ -1,0 +1,77 @@
+"""Recipe 2: Naive Bayes on words and on each document's best bigrams, as NLTK does it."""
+
+import math
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+
+from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.read import read_splits
+from gistline.recipes.figures import Figures
+from gistline.report import write_report
+from gistline.workflow.evaluate import evaluate_dataset
+from gistline.workflow.explain import strongest_terms
+from gistline.workflow.train import train_dataset
+
+WORDS = {"tokens": "nltk", "learner": "naive_bayes", "tf": "presence", "min_docs": 1}
+BIGRAMS = WORDS | {"ngrams": [1, 2], "collocations": 200}
+_KNOWN_RATES = {
+    "Words": {"pos": "0.652 / 0.980", "neg": "0.960 / 0.476"},
+    "With bigrams": {"pos": "0.753 / 0.940", "neg": "0.920 / 0.692"},
+}
+_KNOWN_ODDS = {"magnificent": "15.0 : 1", "outstanding": "13.6 : 1", "insulting": "13.0 : 1"}
+_TRAINING_SHARE = 0.75
+
+
+def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
+    """`extra` is a stop list. The known figure is for NLTK's."""
+    train, test = read_splits(data, reading)
+    if test is None:
+        train, test = _split_in_order(train.labelled())
+    figures = Figures(output, "Pang and Lee's 2,000 polarity reviews")
+    steps: list[tuple[str, dict[str, Any], float | None]] = [
+        ("Words", WORDS, 0.728),
+        ("Without stop words", WORDS | {"drop_stop_words": True}, 0.724 if extra else None),
+        ("The 10,000 most informative words", WORDS | {"select": 10_000}, None),
+        ("With bigrams", BIGRAMS, 0.816),
+    ]
+    for name, settings, known in steps:
+        nlp = _train(train, settings, str(extra or "language"))
+        scores = evaluate_dataset(nlp, test).to_json()
+        figures.add(f"{name}: accuracy", scores["accuracy"], known)
+        for label, own in scores["per_label"].items():
+            rates = f"{own['precision']:.3f} / {own['recall']:.3f}"
+            figures.add(
+                f"{name}: precision / recall, {label}", rates, _KNOWN_RATES.get(name, {}).get(label)
+            )
+        if settings is WORDS:
+            _show_odds(nlp, figures)
+    write_report(nlp, test, output / "report.html", charts=output / "charts")
+
+
+def _train(train: Dataset, settings: dict[str, Any], stop_words: str) -> Language:
+    components: dict[str, dict[str, Any]] = {
+        "lemma_normalizer": {"mode": "fold"},
+        "stopword_filter": {"base": stop_words},
+        "ngram_textcat": {"settings": [settings], "calibrate": False},
+    }
+    return train_dataset(train, "en", 0, components=components)
+
+
+def _show_odds(nlp: Language, figures: Figures) -> None:
+    for label, terms in strongest_terms(nlp, 5).items():
+        for term, weight in terms:
+            figures.add(
+                f"Odds of {term} for {label}", f"{math.exp(weight):.1f} : 1", _KNOWN_ODDS.get(term)
+            )
+
+
+def _split_in_order(dataset: Dataset) -> tuple[Dataset, Dataset]:
+    """The first three quarters of each label train."""
+    sizes, seen, train, test = Counter(dataset.labels), Counter[object](), [], []
+    for row, label in enumerate(dataset.labels):
+        seen[label] += 1
+        (train if seen[label] <= _TRAINING_SHARE * sizes[label] else test).append(row)
+    return dataset.take(train), dataset.take(test)

@@ -1,0 +1,83 @@
+"""The classifier as a scikit-learn estimator on raw texts."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.preprocessing import LabelEncoder
+from sklearn.utils.multiclass import check_classification_targets, is_multilabel
+from sklearn.utils.validation import check_is_fitted
+
+from gistline.data.dataset import Dataset, as_texts
+from gistline.errors import GistlineError
+from gistline.pipeline.ngram_textcat import NgramTextcat
+from gistline.workflow.parts import need
+from gistline.workflow.predict import predict
+from gistline.workflow.train import train_dataset
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):
+    """`y` is a label for each text, or an indicator matrix. `nlp_` is the fitted pipeline."""
+
+    def __init__(
+        self,
+        lang: str | None = None,
+        tune: bool = True,
+        settings: dict[str, Any] | list[dict[str, Any]] | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.lang = lang
+        self.tune = tune
+        self.settings = settings
+        self.seed = seed
+
+    def fit(self, X: Iterable[Any], y: Any) -> Self:
+        from scipy.sparse import csr_matrix
+
+        check_classification_targets(y)
+        texts, self.multilabel_ = _texts(X), is_multilabel(y)
+        if self.multilabel_:
+            matrix = csr_matrix(y, dtype=bool)
+            self.classes_ = np.arange(matrix.shape[1])
+            numbers = np.split(matrix.indices, matrix.indptr[1:-1])
+        else:
+            encoder = LabelEncoder().fit(y)
+            self.classes_, numbers = encoder.classes_, encoder.transform(y)[:, None]
+        if len(numbers) != len(texts):
+            raise GistlineError(f"X has {len(texts):,} texts, but y has {len(numbers):,} rows.")
+        # The pipeline's labels are places in `classes_`, which keeps their types and spellings.
+        dataset = Dataset(texts, [tuple(map(str, row)) for row in numbers], self.multilabel_)
+        components = {"ngram_textcat": {"settings": self.settings or {}}}
+        self.nlp_ = train_dataset(
+            dataset, self.lang, 0, self.tune, self.seed, components=components
+        )
+        return self
+
+    def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
+        return self._by_class(self._scores(X))
+
+    def predict(self, X: Iterable[Any]) -> np.ndarray:
+        scores = self._scores(X)
+        chosen = self._by_class(need(self.nlp_, NgramTextcat).decision.choose(scores))
+        return chosen.astype(int) if self.multilabel_ else self.classes_[chosen.argmax(axis=1)]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _scores(self, X: Iterable[Any]) -> np.ndarray:
+        check_is_fitted(self)
+        return predict(self.nlp_, _texts(X)).scores
+
+    def _by_class(self, by_label: np.ndarray) -> np.ndarray:
+        by_class = np.zeros((len(by_label), len(self.classes_)))
+        by_class[:, list(map(int, need(self.nlp_, NgramTextcat).labels))] = by_label
+        return by_class
+
+
+def _texts(X: Any) -> list[str]:
+    """A table of one column, as a ColumnTransformer hands over, counts as that column."""
+    return as_texts(np.asarray(X)[:, 0] if getattr(X, "shape", ())[1:] == (1,) else X)

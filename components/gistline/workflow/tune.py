@@ -1,0 +1,84 @@
+"""Cross-validated grids over the classifier's options."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gistline.classify.folds import Folds
+from gistline.classify.grid import GridRow, search
+from gistline.classify.truth import Truth
+from gistline.data.dataset import Dataset
+from gistline.data.write import write_table
+from gistline.errors import GistlineError
+from gistline.pipeline.assembly import assemble
+from gistline.text.corpus import Corpus
+from gistline.text.language import detect_language
+
+USUAL_GRID: dict[str, list[Any]] = {"ngrams": [(1, 1), (1, 2), (1, 3)], "C": [0.1, 0.3, 1, 3, 10]}
+
+
+def tune(
+    texts: Iterable[Any], labels: Iterable[Any], grid: Mapping[str, Sequence[Any]], **options: Any
+) -> list[GridRow]:
+    """Score every combination of the values in `grid`. `options` are those of `tune_dataset`."""
+    return tune_dataset(Dataset.from_values(texts, labels), grid, **options)
+
+
+def tune_dataset(
+    dataset: Dataset,
+    grid: Mapping[str, Sequence[Any]],
+    *,
+    fixed: Mapping[str, Any] | None = None,
+    plain: bool = False,
+    folds: int = 5,
+    lang: str | None = None,
+    stop_words: str = "language",
+    lemma_mode: str = "dictionary",
+    seed: int = 0,
+) -> list[GridRow]:
+    """One row for each combination, in the grid's order.
+
+    fixed: Options that every combination shares.
+    plain: Take the remaining options from plain word counts, and not from the usual model.
+    """
+    dataset = dataset.labelled()
+    truth = Truth.from_labels([row or () for row in dataset.labels], dataset.multilabel)
+    if not 2 <= folds <= len(dataset):
+        raise GistlineError(f"folds = {folds} is not possible. Give from 2 to {len(dataset):,}.")
+    nlp = assemble(
+        lang or detect_language(dataset.texts),
+        {"lemma_normalizer": {"mode": lemma_mode}, "stopword_filter": {"base": stop_words}},
+    )
+    wording = nlp.get_pipe("stopword_filter").wording  # type: ignore[attr-defined]
+    return search(
+        Folds(Corpus(dataset.texts), truth, wording, folds, seed), grid, fixed or {}, plain
+    )
+
+
+def best_row(rows: Sequence[GridRow]) -> GridRow:
+    return max(rows, key=lambda row: row.mean)
+
+
+def grid_table(rows: Sequence[GridRow]) -> tuple[list[str], list[list[Any]]]:
+    """Column names and cells: the options, each fold's score, and their mean and spread."""
+    folds = [f"fold_{number + 1}" for number in range(len(rows[0].scores))]
+    cells = [
+        [
+            *map(_cell, row.options.values()),
+            *np.round([*row.scores, row.mean, np.std(row.scores)], 4).tolist(),
+        ]
+        for row in rows
+    ]
+    return [*rows[0].options, *folds, "mean", "std"], cells
+
+
+def save_grid(rows: Sequence[GridRow], path: Path, inputs: Sequence[Path] = ()) -> None:
+    columns, cells = grid_table(rows)
+    with write_table(path, columns, inputs=inputs) as write:
+        write(cells)
+
+
+def _cell(value: Any) -> str:
+    return "-".join(map(str, value)) if isinstance(value, tuple | list) else str(value)

@@ -1,0 +1,75 @@
+"""Our solvers beside scikit-learn's, and our Naive Bayes beside NLTK's."""
+
+import nltk
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from planted import reviews, subject_labels
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+import gistline
+from gistline.classify.learners import fit_path
+from gistline.classify.solver import Solver, squared_norms
+from gistline.classify.truth import Truth
+from gistline.features.rows import Rows, add_product
+
+PEERS = {
+    False: lambda c: LinearSVC(C=c, tol=1e-8, max_iter=100_000),
+    True: lambda c: LogisticRegression(C=c, solver="liblinear", tol=1e-8),
+}
+
+
+def problem(seed):
+    rng = np.random.default_rng(seed)
+    matrix = sparse.random(80, 30, 0.2, "csr", np.float32, rng)
+    return matrix, matrix @ rng.normal(size=30) + rng.normal(size=80) / 2 > 0
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 1000), st.booleans())
+def test_a_warm_started_path_finds_scikit_learns_weights(seed, logistic):
+    matrix, truth = problem(seed)
+    rows = Rows.from_scipy(matrix)
+    solver = Solver(rows, squared_norms(rows.offsets, rows.values), truth, logistic)
+    for c in (0.001, 0.1, 2):
+        peer = PEERS[logistic](c).fit(matrix.astype(float), truth)
+        expected = np.append(peer.coef_, peer.intercept_)
+        assert np.allclose(solver.fit(c, 1e-5), expected, atol=2e-3)
+
+
+@given(st.integers(0, 1000), st.integers(1, 5), st.sampled_from([0.3, 1.0]))
+def test_the_sparse_product_is_scipys(seed, width, density):
+    left, right = problem(seed)[0], sparse.random(30, width, density, "csr", np.float32, seed)
+    product = np.zeros((80, width), np.float32)
+    add_product(Rows.from_scipy(left), Rows.from_scipy(right), product)
+    assert np.allclose(product, (left @ right).toarray(), atol=1e-5)
+
+
+@pytest.mark.parametrize("labels", [reviews(90)[1], subject_labels(90)])
+def test_naive_bayes_gives_nltks_probabilities(labels):
+    texts = [" ".join(text.split()[i % 5 :: 3]) for i, text in enumerate(reviews(120)[0])]
+    bags = [dict.fromkeys(nltk.wordpunct_tokenize(text.lower()), True) for text in texts]
+    peer = nltk.NaiveBayesClassifier.train(zip(bags, labels, strict=False))
+    options = {"tokens": "nltk", "learner": "naive_bayes", "min_docs": 1}
+    config = {"ngram_textcat": {"settings": [options], "calibrate": False}}
+    nlp = gistline.train(texts[:90], labels, "en", 0, components=config)
+    result = gistline.predict(nlp, texts[90:])
+    expected = [list(map(peer.prob_classify(bag).prob, result.labels)) for bag in bags[90:]]
+    assert np.allclose(result.scores, expected, atol=1e-4)
+
+
+def test_weights_stay_sparse_with_hundreds_of_labels():
+    rng = np.random.default_rng(0)
+    labels = np.arange(3000) % 300
+    columns = labels[:, None] * 20 + rng.integers(20, size=(3000, 5))
+    columns[:, 0] = rng.integers(6000, size=3000)
+    matrix = sparse.csr_matrix((np.full(15000, 0.45), columns.ravel(), np.arange(0, 15001, 5)))
+    matrix.sum_duplicates()
+    truth = Truth.from_labels([[f"{label:03}"] for label in labels], False)
+    rows = Rows.from_scipy(matrix)
+    (linear,) = fit_path(rows, truth, "svm", [1])
+    assert (linear.margins(rows).argmax(axis=1) == labels).all()
+    assert len(linear.weights.values) < 0.5 * 300 * rows.width

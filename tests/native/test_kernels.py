@@ -1,0 +1,45 @@
+import threading
+
+import numba
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gistline.native.lanes import LANES, larger, load, padded, spread, store, total
+from gistline.native.table import MISSING, look_up, make_table
+from gistline.native.threads import in_parallel, thread_count
+
+KEYS = st.integers(-(2**63), 2**63 - 1)
+
+
+@given(st.dictionaries(KEYS.filter(bool), st.integers(0, 2**62)), st.lists(KEYS))
+def test_a_table_answers_as_a_dict_does(entries, others):
+    table = make_table(
+        np.array(list(entries), np.int64), np.array(list(entries.values()), np.int64)
+    )
+    asked = [*entries, *others, 0]
+    expected = [entries.get(key, MISSING) for key in asked]
+    assert look_up(table, np.array(asked, np.int64)).tolist() == expected
+
+
+def test_lanes_compute_as_numpy_does():
+    @numba.njit
+    def combine(matrix):
+        first, second = load(matrix, 0, 0), load(matrix, 1, 0)
+        store(matrix, 2, 0, larger(first - second, spread(np.float32(0))) * first + second)
+        return total(first)
+
+    values = np.random.default_rng(0).normal(size=(3, 11))
+    matrix = padded(values)
+    assert matrix.shape == (3, LANES)
+    assert np.isclose(combine(matrix), values[0].sum(), atol=1e-5)
+    expected = np.maximum(values[0] - values[1], 0) * values[0] + values[1]
+    assert np.allclose(matrix[2, :11], expected, atol=1e-5)
+
+
+def test_parallel_work_keeps_its_order_and_does_not_nest_pools():
+    before = threading.active_count()
+    results = in_parallel(lambda n: (in_parallel(str, range(n)), thread_count()), range(5))
+    assert [len(inner) for inner, _ in results] == list(range(5))
+    assert {threads for _, threads in results} == {1}
+    assert threading.active_count() == before
