@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from gistline.errors import GistlineError
+from gistline.workflow.package import build_wheel
+
+TEXT = "The pizza was not good."
+LOAD = f"""
+import importlib.util, json, sys
+sys.path[:0] = sys.argv[1:]
+assert getattr(importlib.util.find_spec("gistline"), "origin", None) is None
+import spacy
+doc = spacy.load("en_reviews")({TEXT!r})
+print(json.dumps([doc.cats, doc._.topic, sys.modules["gistline"].__file__]))
+"""
+
+
+@pytest.fixture(scope="module")
+def model(nlp, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    nlp.to_disk(folder)
+    (folder / "private.csv").write_text("not for shipping")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(model, tmp_path_factory):
+    return build_wheel(model, tmp_path_factory.mktemp("wheels"), "reviews")
+
+
+def test_the_wheel_requires_the_libraries_but_neither_the_plugin_nor_torch(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+        metadata = archive.read(next(name for name in names if name.endswith("METADATA"))).decode()
+    required = [line.split()[1] for line in metadata.splitlines() if "Requires-Dist" in line]
+    assert any(name.startswith("numba") for name in required)
+    assert [name for name in required if name.startswith(("gistline", "torch"))] == ["gistline;"]
+    assert not [name for name in names if "private" in name or "__pycache__" in name]
+
+
+def test_the_wheel_loads_by_name_where_gistline_is_not_installed(nlp, wheel, tmp_path):
+    site, libraries = tmp_path / "site", tmp_path / "libraries"
+    install = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
+    subprocess.run([*install, "--target", site, wheel], check=True)
+    libraries.mkdir()
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if "gistline" not in entry.name:
+            (libraries / entry.name).symlink_to(entry)
+    (site / "gistline" / "__pycache__").mkdir(parents=True)  # What an uninstall leaves behind.
+    command = [sys.executable, "-I", "-S", "-c", LOAD, site, libraries]
+    cats, topic, origin = json.loads(subprocess.check_output(command, cwd=tmp_path))
+    assert cats == pytest.approx(nlp(TEXT).cats, abs=1e-6)
+    assert topic == nlp(TEXT)._.topic
+    assert Path(origin).is_relative_to(site / "en_reviews")
+
+
+@pytest.mark.parametrize(("name", "version"), [("../up", "1"), ("评论", "1"), ("fine", "soon")])
+def test_an_impossible_name_or_version_is_refused(model, tmp_path, name, version):
+    with pytest.raises(GistlineError, match="Give"):
+        build_wheel(model, tmp_path, name, version)
