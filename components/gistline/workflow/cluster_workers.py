@@ -1,0 +1,120 @@
+"""Reaches a Dask cluster, and has each of its workers open a pipeline once.
+
+The other modules take Dask from here, so that a missing extra is explained in one place.
+"""
+
+import hashlib
+import logging
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import spacy
+from spacy.language import Language
+
+from gistline.data.source import reading
+from gistline.errors import GistlineError
+from gistline.native.threads import thread_count
+from gistline.workflow.storage import load_pipeline
+
+try:
+    import dask.array
+    import dask.dataframe
+    from distributed import Client, KilledWorker, LocalCluster, as_completed
+except ImportError as error:
+    raise GistlineError(
+        'This needs the "dask" extra. In Gistline\'s source folder, run pip install ".[dask]", or '
+        'from anywhere, pip install "gistline[dask] @ git+URL" with the URL of its repository.'
+    ) from error
+
+__all__ = ["LOCAL", "Client", "SavedModel", "as_completed", "connect", "dask", "local_cluster"]
+
+LOCAL = "local"
+
+_loading = threading.Lock()
+
+
+class SavedModel(NamedTuple):
+    """A pipeline by reference, small enough to travel with every task."""
+
+    location: str
+    """An absolute path, or the name of an installed pipeline."""
+    digest: str
+    """Of its files, so that every worker is known to have the same ones."""
+
+    @staticmethod
+    def at(model: str | Path) -> "SavedModel":
+        location = str(Path(model).resolve() if Path(model).exists() else model)
+        return SavedModel(location, _digest(location))
+
+    def load(self) -> Language:
+        with _loading:  # Otherwise each of a worker's threads would load its own at the start.
+            return _load(self)
+
+
+@contextmanager
+def connect(scheduler: str) -> Iterator[Client]:
+    """A client of the scheduler at this address, or of a cluster of its own for "local"."""
+    with ExitStack() as stack:
+        target = stack.enter_context(local_cluster()) if scheduler == LOCAL else scheduler
+        try:
+            client = stack.enter_context(Client(target, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise GistlineError(
+                f"No Dask scheduler answers at {scheduler}. Give its address, as in "
+                f'tcp://HOST:8786, or "{LOCAL}" to use this machine.'
+            ) from error
+        try:
+            yield client
+        except KilledWorker as error:
+            raise GistlineError(
+                "Several workers died on one partition, most likely for lack of memory. Give "
+                "them more, and run the job again: it keeps its finished partitions."
+            ) from error
+        except CancelledError as error:
+            raise GistlineError(
+                f"The Dask scheduler ({scheduler}) dropped the job. Run it again: it keeps its "
+                "finished partitions."
+            ) from error
+
+
+def local_cluster(workers: int | None = None) -> LocalCluster:
+    """A process for each core. Dask runs code for whoever connects, so it stays on loopback."""
+    return LocalCluster(
+        n_workers=workers or thread_count(),
+        threads_per_worker=1,
+        env={"NUMBA_NUM_THREADS": "1"},
+        host="127.0.0.1",
+        # Dask serves health checks even with no dashboard, and by default on every interface.
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )
+
+
+@lru_cache(maxsize=2)
+def _load(model: SavedModel) -> Language:
+    nlp = load_pipeline(model.location)
+    if _digest(model.location) != model.digest:
+        raise GistlineError(
+            f"{model.location} is not the pipeline that this job began with. Give every worker "
+            "the same copy, leave it unchanged, and run the job again."
+        )
+    return nlp
+
+
+def _digest(location: str) -> str:
+    is_package = not Path(location).exists() and spacy.util.is_package(location)
+    folder = spacy.util.get_package_path(location) if is_package else Path(location)
+    digest = hashlib.sha256()
+    if is_package or (folder / "config.cfg").is_file():
+        with reading(location):
+            for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+                if "__pycache__" not in file.parts:
+                    with file.open("rb") as stream:
+                        digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
