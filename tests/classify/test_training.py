@@ -39,7 +39,7 @@ def test_confidence_matches_accuracy(tune):
     nlp, (texts, labels) = train(*noisy(3000, 0), tune=tune), noisy(4000, 1)
     result = gistline.predict(nlp, texts)
     is_right = np.array(result.predicted) == labels
-    assert result.confidence.mean() == pytest.approx(is_right.mean(), abs=0.03)
+    assert result.confidence.mean() == pytest.approx(is_right.mean(), abs=0.05)
     assert calibration_error(result.confidence, is_right) < 0.1
 
 

@@ -172,7 +172,7 @@ def test_an_untrained_component_and_an_update_loop_both_name_fit(name):
 
 def test_a_blank_pipeline_imports_nothing_heavy():
     code = (
-        "import spacy, sys; nlp = spacy.blank('en'); assert nlp.has_factory('gistline_topic_tagger');"
+        "import spacy, sys; assert spacy.blank('en').has_factory('gistline_topic_tagger');"
         "print(*(name for name in sys.modules if name.startswith(('numba', 'gistline.text'))))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

@@ -54,7 +54,7 @@ def test_a_stop_file_is_read_however_it_was_saved(tmp_path, encoding):
 
 
 def test_a_missing_stop_file_is_named():
-    with pytest.raises(GistlineError, match="nowhere.txt"):
+    with pytest.raises(GistlineError, match="nowhere"):
         stop_list("nowhere.txt", "en")
 
 

@@ -64,7 +64,8 @@ def test_a_text_has_the_same_shares_in_any_batch_and_process(nlp, tmp_path):
     shares = gistline.predict(nlp, texts).topics[np.array(texts) == text]
     nlp.to_disk(tmp_path)
     code = (
-        "import spacy, sys, json; print(json.dumps(spacy.load(sys.argv[1])(sys.argv[2])._.topics))"
+        "import spacy, sys, json; _, path, text = sys.argv;"
+        "print(json.dumps(spacy.load(path)(text)._.topics))"
     )
     elsewhere = json.loads(subprocess.check_output([sys.executable, "-c", code, tmp_path, text]))
     assert {tuple(row) for row in shares.tolist()} == {tuple(elsewhere.values())}
