@@ -6,7 +6,7 @@ from math import ceil
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gistline.report.contents import Contents
 from gistline.report.figures import BLUE, ORANGE, new_chart, tick_label
@@ -43,12 +43,13 @@ def _terms(terms: Terms) -> Figure:
 
 
 def _topics(topics: Sequence[Topic]) -> Figure:
-    bars = [(f"{topic.id}  {topic.name}", topic.weight) for topic in topics]
+    bars = [(f"{topic.id}: {topic.name}", topic.weight) for topic in topics]
     starts = range(0, len(bars), _TOPICS_A_PANEL)
     figure, panels = _panels(len(starts), 2, min(len(bars), _TOPICS_A_PANEL), 5.5)
     for axes, start in zip(panels, starts, strict=True):
         _bars(axes, bars[start : start + _TOPICS_A_PANEL], BLUE).set_xlabel("Share of the words")
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=1))
     return figure
 
 

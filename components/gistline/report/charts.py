@@ -79,7 +79,7 @@ def _confusion(scores: Scores) -> Figure:
     shares = counts / np.array([[sum(row.values()) or 1] for row in rows])
     if len(labels) <= _MOST_NUMBERED_SIDE:
         side = max(4.4, 1.8 + 0.45 * len(labels))
-        figure, axes = new_chart(side, side - 1.2 * (len(labels) < 4))
+        figure, axes = new_chart(side, side - 2 * (len(labels) < 3))
         _grid(axes, shares, labels, labels, [[f"{count:,}" for count in row] for row in counts])
     else:
         side = 2.5 + 0.105 * len(labels)

@@ -14,7 +14,7 @@ from gistline.report.terms import ANY_LENGTH
 _SOME_SEEN, _MOST_SEEN = 0.05, 0.9
 _FEW_TEXTS = 100
 _FEWEST_TO_JUDGE_A_LABEL = 10
-_HONEST_GAP = 0.05
+_NOTABLE_GAP = 0.05
 _SKEW = 10
 
 
@@ -75,18 +75,18 @@ def _verdict(scores: Scores, seen: float) -> Finding:
 
 
 def _weakness(scores: Scores) -> Iterator[Finding]:
-    recalls = [
-        (row.recall.value, row.label, row.texts)
-        for row in scores.labels
-        if row.recall and row.texts >= _FEWEST_TO_JUDGE_A_LABEL
-    ]
-    if not recalls or min(recalls)[0] > scores.micro_f1.value - _HONEST_GAP:
+    weakest = next((row for row in scores.labels if row.texts >= _FEWEST_TO_JUDGE_A_LABEL), None)
+    if weakest is None or weakest.recall is None:
         return
-    recall, label, texts = min(recalls)
-    detail = f"It finds {percent(recall, 0)} of the {texts:,} texts with that label."
+    label, recall = weakest.label, weakest.recall.value
+    if min(weakest.f1, recall) > scores.micro_f1.value - _NOTABLE_GAP:
+        return
+    detail = f"It finds {percent(recall, 0)} of the {weakest.texts:,} texts with that label."
+    if weakest.precision:
+        detail += f" That answer is right {percent(weakest.precision.value, 0)} of the time."
     if taken_for := [other for right, other, _ in scores.confusions if right == label]:
-        detail += f" When it misses one, it most often answers {_quoted(taken_for[0])}."
-    tone: Literal["warning", "note"] = "warning" if recall < 0.5 else "note"
+        detail += f" The label is most often mistaken for {_quoted(taken_for[0])}."
+    tone: Literal["warning", "note"] = "warning" if min(weakest.f1, recall) < 0.5 else "note"
     yield Finding(tone, f"It is weakest on {_quoted(label)}.", detail, "scores")
 
 
@@ -100,18 +100,18 @@ def _confidence(scores: Scores) -> Iterator[Finding]:
             f" It is at least 90% sure of {percent(sure[0].share, 0)} of the texts, and right on "
             f"{percent(sure[0].accuracy.value)} of those."
         )
-    if gap <= _HONEST_GAP:
+    if gap <= _NOTABLE_GAP:
         yield Finding("good", "Its confidence can be taken at face value.", detail, "confidence")
     else:
         yield Finding("warning", "Its confidence is only a rough guide.", detail, "confidence")
 
 
 def _terms(contents: Contents) -> Iterator[Finding]:
-    sentences = [
-        f"{_quoted(label)} is signalled by {', '.join(_quoted(own.term) for own in terms[:3])}."
-        for label, terms in contents.terms.get(ANY_LENGTH, {}).items()
-        if terms
-    ]
+    sentences = []
+    for label, terms in contents.terms.get(ANY_LENGTH, {}).items():
+        # A term with punctuation in it would be hard to make out in a sentence.
+        if words := [_quoted(term) for term, _ in terms if term.replace(" ", "").isalnum()]:
+            sentences.append(f"The strongest signs of {_quoted(label)} are {', '.join(words[:3])}.")
     if sentences:
         yield Finding("note", "It decides by words and phrases.", " ".join(sentences[:2]), "terms")
 

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from spacy.language import Language
 
 from gistline.pipeline.ngram_textcat import NgramTextcat
-from gistline.workflow.display import highlight
+from gistline.workflow.display import highlight, mark_breaks
 from gistline.workflow.evaluate import Evaluation, Mistake
 from gistline.workflow.explain import explain
 from gistline.workflow.parts import find
@@ -33,13 +33,16 @@ def confident_mistakes(nlp: Language, evaluation: Evaluation) -> list[ShownMista
 def excerpt(text: str, length: int) -> str:
     """The start of `text`, on one line."""
     line = " ".join(text[: 4 * length].split())
-    return line if len(line) <= length else f"{line[:length].rstrip()}…"
+    if len(line) <= length:
+        return line
+    last_space = line.rfind(" ", length * 9 // 10, length + 1)
+    return f"{line[: last_space if last_space > 0 else length]}…"
 
 
 def _show(nlp: Language, mistake: Mistake) -> ShownMistake:
     textcat = find(nlp, NgramTextcat)
     if textcat is None:
-        return ShownMistake(mistake, None, excerpt(mistake.text, _CHARACTERS))
+        return ShownMistake(mistake, None, excerpt(mark_breaks(mistake.text), _CHARACTERS))
     wrongly_given = [label for label in mistake.predicted if label not in mistake.labels]
     missed = [
         own for own in mistake.labels if own in textcat.labels and own not in mistake.predicted

@@ -1,4 +1,4 @@
-"""Fills the page's templates. Every value is escaped, but for highlights, which escape their own."""
+"""Fills the page's templates. Every value is escaped; highlights arrive escaped already."""
 
 import base64
 import hashlib
@@ -18,7 +18,7 @@ from gistline.report.findings import Finding, percent
 from gistline.report.mistakes import excerpt
 from gistline.report.terms import ANY_LENGTH, MOST_LABELS
 from gistline.text.cleaning import mend_surrogates
-from gistline.workflow.display import legend
+from gistline.workflow.display import legend, mark_breaks
 
 _PIXELS_AN_INCH = 96
 
@@ -34,7 +34,7 @@ def render(
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "excerpt": excerpt, "counted": counted}
-    environment.filters["number"] = "{:,.0f}".format
+    environment.filters |= {"number": "{:,.0f}".format, "mark_breaks": mark_breaks, "name": _name}
     environment.globals["charts"] = {
         name: {"source": data_address(figure), "width": figure.get_figwidth() * _PIXELS_AN_INCH}
         for name, figure in charts.items()
@@ -56,3 +56,8 @@ def render(
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return mend_surrogates(page)
+
+
+def _name(label: str) -> Markup:
+    """A label that may wrap after its underscores, rather than in the middle of a word."""
+    return Markup("_<wbr>").join(excerpt(label, 60).split("_"))

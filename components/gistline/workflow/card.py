@@ -71,6 +71,8 @@ def _scores(nlp: Language) -> list[str]:
             for label, own in held_out["per_label"].items()
         ]
         blocks += ["On texts that were held out of training:", *_table(("Score", "Value"), rows)]
+        if held_out.get("refitted"):
+            blocks.append("The pipeline was then trained again, with those texts included.")
         return blocks + _table(("Label", "Precision", "Recall", "F1", "Texts"), by_label)
     known = nlp.meta.get("performance", {})
     rows = [

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 _FOR, _AGAINST = "42,111,219", "232,118,26"
 _SHADES = 4
 _TERMS_LISTED = 8
+_BREAKS = r"(?:<br ?/?>)+"
 # A word, or else one character. Chinese has no spaces, so each of its characters stands alone.
-_PIECE = re.compile(r'[^\s.,;:!?()<>/"\u2e80-\u9fff\uff00-\uffef]+|.', re.DOTALL)
+_PIECE = re.compile(rf'{_BREAKS}|[^\s.,;:!?()<>/"\u2e80-\u9fff\uff00-\uffef]+|.', re.DOTALL)
 _FRAME = "font:14px/1.7 system-ui,sans-serif;max-width:60em;overflow-wrap:anywhere"
 _CELL = "padding:4px 10px;text-align:left;vertical-align:top;border-bottom:1px solid #8884"
 
@@ -82,6 +83,11 @@ def highlight(explanation: "Explanation", most: int | None = None) -> str:
     return "… " * (start > 0) + shaded + " …" * (end < len(text))
 
 
+def mark_breaks(text: str) -> str:
+    """Web forms leave a tag at each line break. It is shown as a sign, which is easier to read."""
+    return re.sub(_BREAKS, " ↵ ", text)
+
+
 def legend() -> str:
     """The words "for or against", each in its own highlight."""
     return f"{_mark('for', _SHADES - 1)} or {_mark('against', 1 - _SHADES)}"
@@ -96,9 +102,9 @@ def _passage(weights: np.ndarray, length: int) -> tuple[int, int]:
 
 
 def _runs(text: str, weights: np.ndarray, spans: list[tuple[int, int]]) -> Iterator[str]:
-    pieces = [text[start:end] for start, end in spans]
+    pieces = [mark_breaks(text[start:end]) for start, end in spans]
     sums = np.array([weights[start:end].sum() for start, end in spans])
-    sums[[piece.isspace() for piece in pieces]] = 0
+    sums[[piece.strip() in ("", "↵") for piece in pieces]] = 0
     shades = np.round(_SHADES * sums / (np.abs(sums).max(initial=0) or 1)).astype(int).tolist()
     for shade, run in groupby(zip(shades, pieces, strict=True), key=lambda pair: pair[0]):
         yield _mark("".join(piece for _, piece in run), shade)
