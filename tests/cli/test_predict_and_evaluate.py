@@ -35,7 +35,7 @@ def test_batches_come_out_in_order_with_the_scores_of_python(
     run("predict", model, data, "-o", output, "--scores")
     table = {
         "csv": lambda: pandas.read_csv(output, dtype={"id": str}),
-        "xlsx": lambda: pandas.read_excel(output, dtype={"id": str}),
+        "xlsx": lambda: pandas.read_excel(output, engine="openpyxl", dtype={"id": str}),
         "jsonl": lambda: pandas.read_json(output, lines=True, dtype={"id": str}),
         "parquet": lambda: pandas.read_parquet(output),
     }[suffix]()

@@ -4,6 +4,7 @@ from commands import SAMPLE, read_csv, refusal, run, write_csv
 from planted import chinese_reviews, reviews
 
 from gistline.workflow import train_files
+from gistline.workflow.package import requirements
 
 QUICK = ("--no-tune", "--topics", 0)
 
@@ -110,6 +111,13 @@ def test_a_folder_that_is_not_a_pipeline_is_left_alone(data, model):
     (model / "thesis.txt").write_text("mine")
     assert "not a pipeline" in refusal("train", data, "-o", model)
     assert (model / "thesis.txt").read_text() == "mine"
+
+
+def test_a_network_is_not_refitted_leaves_no_checkpoint_and_requires_torch(data, model, tmp_path):
+    run("train", data, "-o", model, "--model", "bilstm", "--epochs", 1, "--topics", 0)
+    assert (summary(model)["texts"], summary(model)["held_out"]["refitted"]) == (160, False)
+    assert set(tmp_path.iterdir()) == {data, model}
+    assert any(name.startswith("torch") for name in requirements(spacy.load(model)))
 
 
 def test_twenty_rows_go_through_every_command(model, tmp_path):

@@ -16,6 +16,7 @@ from thinc.api import Model
 
 from gistline.data.atomic import atomic_file
 from gistline.errors import GistlineError
+from gistline.pipeline.neural_textcat import DenseTextcat
 from gistline.pipeline.strings import without_text_strings
 from gistline.workflow.card import model_card
 from gistline.workflow.storage import load_pipeline
@@ -55,8 +56,12 @@ def requirements(nlp: Language) -> list[str]:
 
 
 def _runs_torch(nlp: Language) -> bool:
-    models = [getattr(component, "model", None) for _, component in nlp.components]
-    return any(node.shims for model in models if isinstance(model, Model) for node in model.walk())
+    """Gistline's classifiers name their extra. In others' models, thinc wraps torch in a shim."""
+    components = [component for _, component in nlp.components]
+    models = [getattr(component, "model", None) for component in components]
+    return any(
+        isinstance(own, DenseTextcat) and own.extra == "neural" for own in components
+    ) or any(node.shims for model in models if isinstance(model, Model) for node in model.walk())
 
 
 def _module_name(name: str, lang: str) -> str:

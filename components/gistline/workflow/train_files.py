@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -106,6 +107,8 @@ def train_files(
     if held_out:
         _record_scores(nlp, held_out, refits)
     save_pipeline(nlp, output, inputs)
+    if training.model != "ngrams":
+        _discard_checkpoints(_work_dir(output))
     return Trained(nlp, held_out)
 
 
@@ -190,9 +193,24 @@ def _fit(dataset: Dataset, training: Training, output: Path) -> Language:
         base_model=training.base_model,
         epochs=training.epochs,
         resume=training.resume,
-        work_dir=output.resolve().with_name(f"{output.resolve().name}.checkpoints"),
+        work_dir=_work_dir(output),
         components=training.components,
     )
+
+
+def _work_dir(output: Path) -> Path:
+    return Path(f"{output}.checkpoints")
+
+
+def _discard_checkpoints(folder: Path) -> None:
+    """By name, in case the user keeps anything else there."""
+    from gistline.pipeline.neural_bilstm import VECTORS_FILE
+    from gistline.pipeline.neural_runs import CHECKPOINT_FILE
+
+    for name in (CHECKPOINT_FILE, VECTORS_FILE):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _record_scores(nlp: Language, held_out: Evaluation, refitted: bool) -> None:
