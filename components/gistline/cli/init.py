@@ -16,6 +16,6 @@ def init(
     from gistline.workflow.project import write_project
 
     write_project(folder, force)
-    say(f"Wrote a project in {folder}. In that folder, run one of:")
+    say(f"Wrote {folder / 'project.yml'} and its configs. In that folder, run one of:")
     say("  python -m spacy project run all")
     say("  python -m spacy project run all . --vars.data YOUR_FILE")
