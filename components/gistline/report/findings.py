@@ -124,9 +124,10 @@ def _topics(contents: Contents) -> Iterator[Finding]:
     if leaning := [topic for topic in contents.topics if topic.leans and topic.leans[0].low > 1]:
         topic = max(leaning, key=lambda topic: topic.leans[0].share - topic.leans[0].overall)
         lean = topic.leans[0]
+        named = f"The most one-sided is {_quoted(topic.name)}"
         detail += (
-            f" The most one-sided is {_quoted(topic.name)}: {lean.share:.0%} "
-            f"{_quoted(lean.group)}, against {lean.overall:.0%} overall."
+            f" {'It is also the most one-sided' if topic is largest else named}: "
+            f"{lean.share:.0%} {_quoted(lean.group)}, against {lean.overall:.0%} overall."
         )
     headline = f"The texts fall into {counted(len(contents.topics), 'topic')}."
     yield Finding("note", headline, detail, "topics")
