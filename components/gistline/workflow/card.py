@@ -33,7 +33,7 @@ def model_card(nlp: Language) -> str:
         "Limits": [
             "The pipeline knows only the language and the subjects of its training data, and "
             "repeats any bias in them. Evaluate it on your own texts before you rely on it.",
-            "It stores none of the documents, but its vocabulary has words and phrases from the data.",
+            "It stores no documents, but its vocabulary has words and phrases from the data.",
         ],
     }
     blocks = [f"# {_plain(nlp.lang)}\\_{_plain(nlp.meta['name'])}", _purpose(nlp)]
