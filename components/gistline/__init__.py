@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gistline.errors import GistlineError as GistlineError
+    from gistline.workflow.audit import audit as audit
     from gistline.workflow.estimator import TextClassifier as TextClassifier
     from gistline.workflow.evaluate import evaluate as evaluate
     from gistline.workflow.explain import explain as explain
@@ -23,6 +24,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "GistlineError": "errors",
     "TextClassifier": "workflow.estimator",
+    "audit": "workflow.audit",
     "describe_topics": "workflow.topics",
     "evaluate": "workflow.evaluate",
     "explain": "workflow.explain",

@@ -73,7 +73,8 @@ def test_a_text_has_the_same_shares_in_any_batch_and_process(nlp, tmp_path):
 
 def test_one_seed_gives_one_model_whatever_the_threads_and_hash_seed():
     code = (
-        "import gistline, hashlib, planted; nlp = gistline.train(*planted.reviews(9000), topics=20);"
+        "import gistline, hashlib, planted;"
+        "nlp = gistline.train(*planted.reviews(9000), topics=20);"
         "print([hashlib.md5(pipe.to_bytes()).hexdigest() for _, pipe in nlp.pipeline])"
     )
     outputs = set()

@@ -1,7 +1,6 @@
 """`gistline tune`"""
 
 import json
-import logging
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -34,13 +33,13 @@ def tune(
     from gistline.data.atomic import check_output
     from gistline.data.read import read_splits
     from gistline.workflow import tune as workflow
+    from gistline.workflow.inputs import log_notes
 
     values = dict(map(_parse_axis, grid or [])) or workflow.USUAL_GRID
     if output:
         check_output(output, data)
     dataset, _ = read_splits(data, reading)
-    for note in dataset.notes:
-        logging.getLogger("gistline").info(note)
+    log_notes(dataset.notes)
     rows = workflow.tune_dataset(
         dataset,
         values,

@@ -5,15 +5,19 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 
 from gistline.data.dataset import Dataset, ReadOptions
 from gistline.data.read import read_splits
+from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.recipes.figures import Figures
 from gistline.report import write_report
 from gistline.workflow.evaluate import evaluate_dataset
 from gistline.workflow.explain import strongest_terms
+from gistline.workflow.parts import need
 from gistline.workflow.train import train_dataset
+from gistline.workflow.vectorize import vectorize
 
 WORDS = {"tokens": "nltk", "learner": "naive_bayes", "tf": "presence", "min_docs": 1}
 BIGRAMS = WORDS | {"ngrams": [1, 2], "collocations": 200}
@@ -47,7 +51,7 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
                 f"{name}: precision / recall, {label}", rates, _KNOWN_RATES.get(name, {}).get(label)
             )
         if settings is WORDS:
-            _show_odds(nlp, figures)
+            _show_odds(nlp, train, figures)
     write_report(nlp, test, output / "report.html", charts=output / "charts")
 
 
@@ -60,12 +64,18 @@ def _train(train: Dataset, settings: dict[str, Any], stop_words: str) -> Languag
     return train_dataset(train, "en", 0, components=components)
 
 
-def _show_odds(nlp: Language, figures: Figures) -> None:
-    for label, terms in strongest_terms(nlp, 5).items():
-        for term, weight in terms:
-            figures.add(
-                f"Odds of {term} for {label}", f"{math.exp(weight):.1f} : 1", _KNOWN_ODDS.get(term)
-            )
+def _show_odds(nlp: Language, train: Dataset, figures: Figures) -> None:
+    """As in NLTK, a term that some label never has is left out: its odds are all smoothing."""
+    counts, terms = vectorize(nlp, train.texts), np.array(need(nlp, NgramTextcat).terms, object)
+    rows = (
+        np.flatnonzero([label in (own or ()) for own in train.labels])
+        for label in train.label_counts()
+    )
+    shared = set(terms[np.all([counts[own].getnnz(axis=0) for own in rows], axis=0)])
+    for label, strongest in strongest_terms(nlp, len(terms)).items():
+        for term, weight in [own for own in strongest if own.term in shared][:4]:
+            odds = f"{math.exp(weight):.1f} : 1"
+            figures.add(f"Odds of {term} for {label}", odds, _KNOWN_ODDS.get(term))
 
 
 def _split_in_order(dataset: Dataset) -> tuple[Dataset, Dataset]:

@@ -12,6 +12,7 @@ from gistline.data.split import balance, split
 from gistline.errors import GistlineError
 from gistline.recipes.figures import Figures
 from gistline.report import write_report
+from gistline.text.language import detect_language
 from gistline.workflow.evaluate import evaluate_dataset
 from gistline.workflow.train import train_dataset
 from gistline.workflow.tune import best_row, save_grid, tune_dataset
@@ -35,14 +36,15 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
     train, test = split(dataset if dataset.multilabel else balance(dataset, 0), 0.3, 0)
     figures = Figures(output, "the full Yelp data set")
     figures.add("Texts to train on / to test on", f"{len(train):,} / {len(test):,}")
+    lang = detect_language(train.texts)
     table: list[GridRow] = []
     for name, (settings, *known) in _FEATURES.items():
-        rows = tune_dataset(train, _PATH, fixed=settings, plain=True, folds=min(5, len(train)))
+        rows = tune_dataset(train, _PATH, fixed=settings, plain=True, lang=lang)
         table += [row._replace(options={"features": name} | row.options) for row in rows]
         tuned = best_row(rows).settings.C
         for stage, c, accuracy in zip(("untuned", "tuned"), (1, tuned), known, strict=True):
             components = {"ngram_textcat": {"settings": [settings | {"C": c}], "calibrate": False}}
-            nlp = train_dataset(train, topics=0, components=components)
+            nlp = train_dataset(train, lang, 0, components=components)
             score = evaluate_dataset(nlp, test).to_json()["micro_f1"]
             figures.add(f"{name}, {stage} (C = {c:g}): accuracy", score, accuracy)
     save_grid(table, output / "grid.csv")

@@ -11,8 +11,8 @@ from gistline.data.cells import cell_text
 from gistline.data.dataset import Dataset, ReadOptions
 from gistline.data.read import read_dataset
 from gistline.errors import GistlineError
-from gistline.pipeline.summary import summary_of
 from gistline.pipeline.topic_tagger import TopicTagger
+from gistline.workflow.inputs import log_notes, reading_for
 from gistline.workflow.parts import need
 from gistline.workflow.storage import load_pipeline, save_pipeline
 
@@ -45,17 +45,11 @@ def read_grouped(
     nlp: Language, paths: Sequence[Path], reading: ReadOptions, by: str | None
 ) -> Dataset:
     """The texts, with the values of the column `by` for labels; or else their labels, if any."""
-    summary = summary_of(nlp)
-    reading = replace(
-        reading,
-        preferred_text=tuple(summary.get("text_columns", ())),
-        preferred_label=summary.get("label_column"),
-    )
+    reading = reading_for(nlp, reading)
     if by is not None:
         reading = replace(reading, keep=(by,), ignore_labels=True)
     dataset = read_dataset(paths, reading)
-    for note in dataset.notes:
-        logger.info(note)
+    log_notes(dataset.notes)
     if by is None:
         return dataset
     (cells,) = dataset.columns.values()

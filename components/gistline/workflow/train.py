@@ -13,6 +13,7 @@ from gistline.pipeline.trainable import Trainable
 from gistline.text.corpus import Corpus
 from gistline.text.language import detect_language
 from gistline.topics.fitting import NoTopicTerms
+from gistline.workflow.inputs import log_notes
 
 logger = logging.getLogger("gistline")
 
@@ -41,8 +42,7 @@ def train(
         `{"stopword_filter": {"add": ["movie"]}}`.
     """
     dataset = Dataset.from_values(texts, labels)
-    for note in dataset.notes:
-        logger.warning(note)
+    log_notes(dataset.notes)
     if labels is not None and len(dataset) and not dataset.label_counts():
         raise GistlineError("Every label is missing. For topics alone, pass labels=None.")
     return train_dataset(dataset, lang, topics, tune, seed, components=components)
