@@ -20,6 +20,13 @@ def test_flipped_labels_lead_the_list_with_their_right_label():
     assert [own.label_score for own in found] == sorted(own.label_score for own in found)
 
 
+def test_a_flipped_label_is_found_among_long_texts():
+    texts, labels = reviews(200)
+    labels[6] = "pos"
+    padded = [f"{'We went there on a Monday. ' * 30}{text}" for text in texts]
+    assert audit(padded, labels).mislabelled[0].row == 7
+
+
 def test_clean_data_has_no_findings():
     assert audit(*reviews(300)).findings == []
 

@@ -1,5 +1,7 @@
 """Judges each text's label with a model that was trained without the text or its repeats."""
 
+from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +21,10 @@ from gistline.pipeline.stopword_filter import wording_before
 from gistline.text.corpus import Corpus
 from gistline.workflow.parts import need
 
+_PATH = C_PATH[:-1]  # Wrong labels call for more regularization, never for the least.
 # A multi-label row has many chances to look wrong, so it takes 4 to 1 against one of its labels.
 _MULTILABEL_ODDS = 4
+_EDGE_CHARACTERS = 300
 
 
 class Judged(NamedTuple):
@@ -39,16 +43,28 @@ def out_of_fold_scores(dataset: Dataset, lang: str, seed: int) -> Judged:
     if len(np.unique(folds.numbers)) < FOLDS:
         raise GistlineError(f"An audit needs at least {FOLDS} different labelled texts. Add more.")
     options = candidates(folds.corpus, truth, lang, {})
-    blend = choose_blend([_trials(folds, settings) for settings in options], truth)
+    blend = choose_blend([_trials(folds, settings, _PATH) for settings in options], truth)
     margins = [trial.margins for trial in blend]
+    if folds.corpus.characters > 2 * _EDGE_CHARACTERS * len(dataset):
+        margins += _edge_margins(folds, blend[0].settings)
     scores = probabilities(calibrate(margins, truth).apply(margins), truth.multilabel)
     return _judge(scores, truth)
 
 
-def _trials(folds: Folds, settings: Settings) -> list[Trial]:
+def _edge_margins(folds: Folds, settings: Settings) -> list[np.ndarray]:
+    """Second opinions from the openings and endings alone, where long texts make their point."""
+    margins = []
+    for edge in (slice(_EDGE_CHARACTERS), slice(-_EDGE_CHARACTERS, None)):
+        # A copy keeps each text in its fold. The counts that it shares are empty between trials.
+        edges = copy(folds)
+        edges.corpus = Corpus([text[edge] for text in folds.corpus.texts])
+        margins.append(_trials(edges, settings, [settings.C])[0].margins)
+    return margins
+
+
+def _trials(folds: Folds, settings: Settings, path: Sequence[float]) -> list[Trial]:
     """For each C, every text's margins from the fit that left its fold out."""
     folds.counted(settings)
-    path = C_PATH[:-1]  # Wrong labels call for more regularization, never for the least.
     margins = np.empty((len(path), len(folds.truth), len(folds.truth.outputs)), np.float32)
 
     def fill(fold: int) -> None:
