@@ -103,6 +103,21 @@ def test_multi_label_data_may_have_texts_with_no_label():
     assert set(nlp.get_pipe("ngram_textcat").thresholds) == {"food", "film"}
 
 
+def test_scores_are_honest_with_many_labels_a_text():
+    def tagged(count, seed):
+        """A tag's word brings the tag three times in five."""
+        rng = random.Random(seed)
+        rows = [rng.sample(range(60), 3) for _ in range(count)]
+        texts = [" ".join(f"word{tag}" for tag in row) for row in rows]
+        return texts, [[f"{tag:02}" for tag in row if rng.random() < 0.6] for row in rows]
+
+    nlp, (texts, _) = train(*tagged(4000, 0), tune=False), tagged(500, 1)
+    scores = np.sort(gistline.predict(nlp, [*texts, "zzz"]).scores)
+    assert scores[:-1, -3:].mean() == pytest.approx(0.6, abs=0.03)
+    assert scores[:-1, :-3].mean() < 0.002
+    assert scores[-1].mean() == pytest.approx(0.03, abs=0.002)
+
+
 def test_a_corpus_beyond_the_sample_is_fitted_on_every_row(monkeypatch):
     texts, labels = noisy(4000, 0)
     monkeypatch.setattr(corpus, "SAMPLE_CHARACTERS", sum(map(len, texts)) // 10)

@@ -23,12 +23,11 @@ from gistline.data.options import ReadOptions
 from gistline.errors import GistlineError
 from gistline.text.batch import Batch
 from gistline.topics.quality import perplexity
-from gistline.workflow import cluster as scoring
 from gistline.workflow import cluster_workers
 from gistline.workflow.cluster import predict_on_cluster
 from gistline.workflow.cluster_frames import predict_dask
 from gistline.workflow.cluster_topics import train_topics_dask
-from gistline.workflow.score_files import score_files
+from gistline.workflow.score_files import rows_at_a_time, score_files
 from gistline.workflow.storage import save_pipeline
 
 READING = ReadOptions()
@@ -95,7 +94,7 @@ def test_partitions_are_scored_as_one_process_scores_them(nlp, run, tmp_path, su
 
 
 def test_one_output_file_has_the_bytes_that_one_process_writes(nlp, run, tmp_path, monkeypatch):
-    monkeypatch.setattr(scoring, "PARTITION_ROWS", 20)
+    monkeypatch.setattr("gistline.workflow.score_files._MOST_ROWS", 20)
     data = partitioned(tmp_path / "data")
     run(data, tmp_path / "out.csv")
     score_files(nlp, data, tmp_path / "expected.csv", READING)
@@ -156,7 +155,7 @@ def test_a_resumed_job_takes_nothing_from_another_job(nlp, run, tmp_path, change
 
 def test_a_killed_command_resumes_its_output_file(nlp, cluster, run, saved, tmp_path, caplog):
     data, output = tmp_path / "data.csv", tmp_path / "out.csv"
-    table(8 * scoring.PARTITION_ROWS).to_csv(data, index=False)
+    table(8 * rows_at_a_time(nlp)).to_csv(data, index=False)
     address = cluster.scheduler_address
     arguments = ["predict", saved, data, "-o", output, "--scheduler", address]
     with subprocess.Popen([sys.executable, "-m", "gistline", *arguments]) as process:
@@ -234,6 +233,17 @@ def test_topics_from_partitions_are_within_one_percent_of_one_process(client):
     assert spread.get_pipe("topic_tagger").fitted.lda.term_counts.sum() == pytest.approx(
         3000 * 40, rel=1e-3
     )
+
+
+def test_a_cluster_fits_the_topics_that_one_machine_fits_on_a_large_corpus(client, monkeypatch):
+    texts, _ = topic_corpus(6, count=1500)
+    frame = dd.from_pandas(pd.DataFrame({"text": texts}), npartitions=4)
+    spread = train_topics_dask(frame, lang="en", topics=5, sample_characters=50_000)
+    monkeypatch.setattr("gistline.text.corpus.SAMPLE_CHARACTERS", 50_000)
+    alone = gistline.train(texts, lang="en", topics=5)
+    taggers = [nlp.get_pipe("topic_tagger") for nlp in (spread, alone)]
+    assert taggers[0].labels == taggers[1].labels
+    np.testing.assert_allclose(taggers[0].topic_terms, taggers[1].topic_terms, atol=1e-4)
 
 
 def test_the_scores_are_the_same_when_a_worker_is_killed_midway(nlp, run, client, tmp_path):

@@ -6,8 +6,9 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 import gistline
+from gistline.classify.intervals import wilson_interval
 from gistline.errors import GistlineError
-from gistline.workflow.evaluate import evaluate, wilson_interval
+from gistline.workflow.evaluate import evaluate
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,7 @@ def test_mistakes_keep_their_row_numbers_among_unlabelled_rows(nlp, noisy):
 @pytest.mark.parametrize(("successes", "trials"), [(0, 5), (5, 5), (17, 20), (920, 1000)])
 def test_the_interval_is_wilsons(successes, trials):
     expected = binomtest(successes, trials).proportion_ci(method="wilson")
-    assert wilson_interval(successes, trials) == pytest.approx(expected, abs=1e-4)
+    assert wilson_interval(successes / trials, trials) == pytest.approx(expected, abs=1e-4)
 
 
 def test_an_unseen_label_is_an_error_but_another_spelling_is_not(nlp, caplog):

@@ -11,6 +11,8 @@ from gistline.classify.truth import Truth
 # held-out margins may be perfect or useless by luck.
 _USUAL_SLOPE = 3.0
 _BELIEF = 0.5
+_TAIL_LOGIT = -4.0
+_CROWDED_TAIL = 0.8
 
 
 def probabilities(margins: np.ndarray, multilabel: bool) -> np.ndarray:
@@ -23,14 +25,47 @@ def probabilities(margins: np.ndarray, multilabel: bool) -> np.ndarray:
     return scores / scores.sum(axis=1, keepdims=True)
 
 
+class Tail(NamedTuple):
+    """Makes margins below `knee` fall faster.
+
+    With many labels to choose from, an SVM crowds all the clearly wrong ones just under −1. One
+    slope cannot serve both that crowd and the few labels in question.
+    """
+
+    knee: float = 0.0
+    steepening: float = 0.0
+
+    def bend(self, margins: np.ndarray) -> np.ndarray:
+        if not self.steepening:
+            return margins
+        return margins + self.steepening * np.minimum(margins - self.knee, 0)
+
+    def unbend(self, logits: np.ndarray) -> np.ndarray:
+        return Tail(self.knee, 1 / (1 + self.steepening) - 1).bend(logits)
+
+
 class Calibration(NamedTuple):
     slopes: np.ndarray
     shift: float
     loss: float
     """The mean log loss of a text."""
+    tail: Tail = Tail()
 
     def apply(self, margins: Sequence[np.ndarray]) -> np.ndarray:
-        return np.tensordot(self.slopes.astype(np.float32), np.stack(margins), 1) + self.shift
+        blended = np.einsum("m,mto->to", self.slopes.astype(np.float32), np.stack(margins))
+        return self.tail.bend(blended + self.shift)
+
+
+def calibrate_with_tail(margins: np.ndarray, truth: Truth) -> Calibration:
+    """Calibrate one model, with a steeper tail if it is multi-label and that tail is crowded."""
+    straight = calibrate([margins], truth)
+    knee = float((_TAIL_LOGIT - straight.shift) / straight.slopes[0])
+    if not truth.multilabel or (margins < knee).mean() < _CROWDED_TAIL:
+        return straight
+    (slope, extra), shift, loss, _ = calibrate([margins, np.minimum(margins - knee, 0)], truth)
+    return Calibration(
+        np.array([slope]), shift, loss, Tail(float(slope * knee + shift), float(extra / slope))
+    )
 
 
 def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:

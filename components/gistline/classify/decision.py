@@ -8,11 +8,14 @@ import numpy as np
 from gistline.classify.truth import Truth
 from gistline.saving import require
 
-# A label gets its own threshold only if the largest outnumbers it this many times, the highest
-# score misses most of its texts, and a threshold clearly helps. Ordinary skew is left alone.
+# A label gets its own threshold only if the largest outnumbers it this many times, and the highest
+# score misses most of its texts. Ordinary skew is left alone.
 _RARITY = 15
 _POOR_RECALL = 0.5
-_CLEAR_F1_GAIN = 0.1
+# The accuracy that finding the rarer of two labels may cost. With many labels it is next to none.
+_AFFORDABLE = 0.01
+_CLEAR_GAIN = 0.1
+_LOWEST_MULTILABEL_THRESHOLD = 0.05
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,9 @@ class Decision:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         labels, thresholds = tuple(state["labels"]), dict(state["thresholds"])
+        require(len(set(labels)) == len(labels) > 1 - state["multilabel"], "labels")
         require(all(0 < threshold <= 1 for threshold in thresholds.values()), "thresholds")
-        return cls(labels, state["multilabel"], thresholds, state["at_least_one"])
+        return cls(labels, state["multilabel"], thresholds, bool(state["at_least_one"]))
 
 
 def learn_decision(scores: np.ndarray, truth: Truth) -> Decision:
@@ -61,31 +65,43 @@ def learn_decision(scores: np.ndarray, truth: Truth) -> Decision:
     if at_least_one:
         scores = np.where(scores == scores.max(axis=1, keepdims=True), 1, scores)
     # One threshold for all: on calibrated scores, that is what maximizes micro-F1.
-    threshold, _ = _best_f1(scores.ravel(), right.ravel(), 0.05)
-    return Decision(truth.labels, True, dict.fromkeys(truth.labels, threshold), at_least_one)
+    candidates = np.geomspace(_LOWEST_MULTILABEL_THRESHOLD, 0.5, 40)
+    possible = scores >= candidates[0]
+    f1 = _f_score(scores[possible] >= candidates[:, None], right[possible], right.sum(), beta=1)
+    thresholds = dict.fromkeys(truth.labels, _best_of(candidates, f1))
+    return Decision(truth.labels, True, thresholds, at_least_one)
 
 
 def _rare_thresholds(
     scores: np.ndarray, right: np.ndarray, labels: tuple[str, ...]
 ) -> dict[str, float]:
+    """Each is the affordable one with the best F2, which counts a miss worse than a false alarm."""
     sizes, leading, thresholds = right.sum(axis=0), scores.argmax(axis=1), {}
+    was_right = right[np.arange(len(right)), leading]
+    affordable = _AFFORDABLE * len(right) / (len(labels) - 1) ** 2
     for label in np.flatnonzero((sizes > 1) & (sizes * _RARITY <= sizes.max())):
-        predicted = leading == label
-        hits = (predicted & right[:, label]).sum()
-        threshold, f1 = _best_f1(scores[:, label], right[:, label], 2 * sizes[label] / len(right))
-        gain = f1 - 2 * hits / (predicted.sum() + sizes[label])
-        if hits < _POOR_RECALL * sizes[label] and gain >= _CLEAR_F1_GAIN:
-            thresholds[labels[label]] = threshold
+        predicted, has_label = leading == label, right[:, label]
+        candidates = np.geomspace(2 * sizes[label] / len(right), 0.5, 40)
+        reached = (scores[:, label] >= candidates[:, None]) | predicted
+        costs = (reached & was_right).sum(axis=1) - (reached & has_label).sum(axis=1)
+        gains = _f_score(reached, has_label, sizes[label], beta=2)
+        gains = (gains - _f_score(predicted, has_label, sizes[label], beta=2)) * (
+            costs <= affordable
+        )
+        if predicted[has_label].mean() < _POOR_RECALL and gains.max() >= _CLEAR_GAIN:
+            thresholds[labels[label]] = _best_of(candidates, gains)
     return thresholds
 
 
-def _best_f1(scores: np.ndarray, right: np.ndarray, lowest: float) -> tuple[float, float]:
-    """The threshold from `lowest` to 0.5 with the best F1, and that F1. Of ties, the middle one."""
-    possible = scores >= lowest
-    candidates = np.geomspace(lowest, 0.5, 40)
-    reached = scores[possible] >= candidates[:, None]
-    f1 = 2 * (reached & right[possible]).sum(axis=1) / (reached.sum(axis=1) + max(right.sum(), 1))
-    return float(f"{np.median(candidates[f1 == f1.max()]):.3g}"), float(f1.max())
+def _f_score(predicted: np.ndarray, right: np.ndarray, positives: int, beta: int) -> np.ndarray:
+    """Along the last axis of `predicted`."""
+    hits = (predicted & right).sum(axis=-1)
+    return (1 + beta**2) * hits / np.maximum(beta**2 * positives + predicted.sum(axis=-1), 1)
+
+
+def _best_of(candidates: np.ndarray, merits: np.ndarray) -> float:
+    """Of equally good thresholds, the middle one."""
+    return float(f"{np.median(candidates[merits == merits.max()]):.3g}")
 
 
 def micro_f1(chosen: np.ndarray, right: np.ndarray) -> float:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gistline.classify.calibration import probabilities
 from gistline.classify.familiarity import trust
 from gistline.classify.model import Classifier, Member
 from gistline.errors import GistlineError
@@ -27,7 +26,7 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """`bias` and the weights of `evidence` add up to `margin`, the logit behind `score`."""
+    """`bias` and the weights of `evidence` add up to `margin`, from which `score` follows."""
 
     text: str
     label: str
@@ -57,7 +56,7 @@ class StrongTerm(NamedTuple):
 def explain(model: Classifier, batch: Batch, label: str | None = None) -> Explanation:
     """Explain the score of `label` for a batch of one text; by default, the predicted label's."""
     margins, shares = model.margins(batch)
-    scores = probabilities(margins, model.decision.multilabel)
+    scores = model.probabilities(margins)
     if label is None:
         label = model.decision.labels[(scores + model.decision.choose(scores)).argmax()]
     output, sign = _output_of(model, label)

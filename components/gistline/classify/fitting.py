@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from gistline.classify.calibration import calibrate, probabilities
+from gistline.classify.calibration import Tail, calibrate_with_tail, probabilities
 from gistline.classify.candidates import C_PATH, candidates
 from gistline.classify.decision import Decision, learn_decision, micro_f1
 from gistline.classify.familiarity import content_flags, enough_share, known_shares
@@ -45,17 +45,18 @@ def fit_classifier(corpus: Corpus, truth: Truth, wording: Wording, plan: Plan) -
     base_margins = truth.base_margins().astype(np.float32)
     if not plan.calibrate:
         decision = Decision(truth.labels, truth.multilabel, at_least_one=not truth.multilabel)
-        return Classifier(_scaled(members, 1, 0), decision, base_margins, 0.0, {})
+        return Classifier(_scaled(members, 1, 0), decision, Tail(), base_margins, 0.0, {})
 
-    margins = sum(np.float32(trial.settings.share) * trial.margins for trial in blend)
-    calibration = calibrate([np.asarray(margins)], held_out)
-    scores = probabilities(calibration.apply([np.asarray(margins)]), truth.multilabel)
+    margins = np.sum([trial.settings.share * trial.margins for trial in blend], axis=0)
+    calibration = calibrate_with_tail(margins, held_out)
+    scores = probabilities(calibration.apply([margins]), truth.multilabel)
     decision = learn_decision(scores, held_out)
     score = micro_f1(decision.choose(scores), held_out.dense())
     validation = {"texts": len(held_out), "loss": float(calibration.loss), "score": score}
     scaled = _scaled(members, calibration.slopes[0], calibration.shift)
     enough = _enough_share(members[0], folds.corpus)
-    return Classifier(scaled, decision, base_margins, enough, validation)
+    tail = calibration.tail
+    return Classifier(scaled, decision, tail, tail.unbend(base_margins), enough, validation)
 
 
 def _choose_and_fit(

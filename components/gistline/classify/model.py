@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from gistline.classify.calibration import probabilities
+from gistline.classify.calibration import Tail, probabilities
 from gistline.classify.decision import Decision
 from gistline.classify.familiarity import content_flags, known_shares, trust
 from gistline.classify.learners import Linear
@@ -66,6 +66,7 @@ class Classifier:
 
     members: tuple[Member, ...]
     decision: Decision
+    tail: Tail
     base_margins: np.ndarray
     enough_share: float
     validation: dict[str, float]
@@ -73,7 +74,10 @@ class Classifier:
 
     def score(self, batch: Batch) -> Scored:
         margins, shares = self.margins(batch)
-        return Scored(probabilities(margins, self.decision.multilabel), shares)
+        return Scored(self.probabilities(margins), shares)
+
+    def probabilities(self, margins: np.ndarray) -> np.ndarray:
+        return probabilities(self.tail.bend(margins), self.decision.multilabel)
 
     def margins(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """Texts × outputs, and each text's share of known words."""
@@ -99,6 +103,7 @@ class Classifier:
         return {
             "members": [member.to_state() for member in self.members],
             "decision": self.decision.to_state(),
+            "tail": self.tail,
             "base_margins": self.base_margins,
             "enough_share": self.enough_share,
             "validation": self.validation,
@@ -111,7 +116,12 @@ class Classifier:
         members = tuple(Member.from_state(member, outputs) for member in state["members"])
         base_margins = state["base_margins"].astype(np.float32)
         require(len(members) > 0 and base_margins.shape == (outputs,), "classifier")
-        return cls(members, decision, base_margins, state["enough_share"], state["validation"])
+        require(np.isfinite(base_margins).all() and 0 <= state["enough_share"] <= 1, "base rate")
+        tail = Tail(*map(float, state["tail"]))
+        require(np.isfinite(tail).all() and tail.steepening >= 0, "tail")
+        return cls(
+            members, decision, tail, base_margins, state["enough_share"], state["validation"]
+        )
 
     @cached_property
     def _content_flags(self) -> np.ndarray:

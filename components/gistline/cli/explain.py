@@ -1,10 +1,10 @@
 """`gistline explain`"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from gistline.cli.arguments import AsJson, Model
 from gistline.cli.printing import print_json, print_table, printable, say
 
 if TYPE_CHECKING:
@@ -14,14 +14,14 @@ _NOTICEABLE, _STRONG = 0.15, 0.5
 
 
 def explain(
-    model: Annotated[Path, Argument(help="A trained pipeline.")],
+    model: Model,
     text: Annotated[
         str | None, Argument(help="Leave it out for each label's strongest terms.")
     ] = None,
     label: Annotated[str | None, Option(help="Explain this label, not the predicted one.")] = None,
     top: Annotated[int, Option(min=1, help="How many terms to list.")] = 12,
     length: Annotated[int | None, Option(min=1, help="List only terms of this many words.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show the n-grams behind a decision, or the strongest terms of each label."""
     from gistline.workflow import explain as workflow

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gistline.cli.arguments import AsJson, Model
 from gistline.cli.printing import print_json, print_topics
 from gistline.cli.reading import reads_data
 from gistline.data.options import ReadOptions
@@ -14,7 +15,7 @@ from gistline.errors import GistlineError
 @reads_data
 def topics(
     reading: ReadOptions,
-    model: Annotated[Path, Argument(help="A trained pipeline.")],
+    model: Model,
     data: Annotated[list[Path] | None, Argument(help="Texts to find typical ones among.")] = None,
     by: Annotated[str | None, Option(help="Compare by this column, and not by the label.")] = None,
     words: Annotated[int, Option(min=1, help="How many words to show for a topic.")] = 10,
@@ -25,15 +26,25 @@ def topics(
     merge: Annotated[
         list[str] | None, Option(help="Merge topics and save, as in 2,5 or 2,5=food. May repeat.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    if_present: Annotated[
+        bool, Option("--if-present", help="Succeed, printing nothing, if there are no topics.")
+    ] = False,
+    as_json: AsJson = False,
 ) -> None:
     """List the topics and what they say about each label. Also rename and merge them."""
-    from gistline.workflow.topic_files import load_and_edit, read_grouped
+    from gistline.pipeline.topic_tagger import TopicTagger
+    from gistline.workflow.parts import find
+    from gistline.workflow.storage import load_pipeline
+    from gistline.workflow.topic_files import edit_and_save, read_grouped
     from gistline.workflow.topics import describe_dataset
 
     if by and not data:
         raise GistlineError("--by names a column of the data. Give the data after the pipeline.")
-    nlp = load_and_edit(model, rename or [], merge or [])
+    nlp = load_pipeline(model)
+    if if_present and find(nlp, TopicTagger) is None:
+        return
+    if rename or merge:
+        edit_and_save(nlp, Path(model), rename or [], merge or [])
     dataset = read_grouped(nlp, data, reading, by) if data else None
     found = describe_dataset(nlp, dataset, words=words, examples=examples)
     if as_json:

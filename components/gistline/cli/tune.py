@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
+from gistline.cli.arguments import Data, Seed
 from gistline.cli.printing import print_table, say
 from gistline.cli.reading import reads_data
 from gistline.data.options import ReadOptions
@@ -16,7 +17,7 @@ from gistline.errors import GistlineError
 @reads_data
 def tune(
     reading: ReadOptions,
-    data: Annotated[list[Path], Argument(help="Labelled texts.")],
+    data: Data,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the table here.")] = None,
     grid: Annotated[
         list[str] | None,
@@ -27,7 +28,7 @@ def tune(
     lang: Annotated[str | None, Option(help="A language code. By default it is detected.")] = None,
     stop_words: Annotated[str, Option(help="language, sklearn, none, or a file.")] = "language",
     lemma_mode: Annotated[str, Option(help="dictionary, stem, porter or fold.")] = "dictionary",
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> None:
     """Cross-validate every combination of some classifier options."""
     from gistline.data.atomic import check_output

@@ -6,6 +6,7 @@ from gistline.errors import GistlineError
 
 MAX_TEXT_CHARACTERS = 10_000_000
 MAX_LABELS = 20_000
+MAX_COLUMNS = 16_384
 MAX_JSON_DEPTH = 64
 # Prose compresses to a third or so, and very repetitive tables to a hundredth.
 MAX_EXPANSION_RATIO = 200

@@ -14,7 +14,7 @@ from gistline.features.rows import Rows, stack
 from gistline.native.threads import in_parallel
 from gistline.saving import require
 from gistline.text.batch import Batch
-from gistline.text.view import View
+from gistline.text.view import TOKEN_RULES, View
 from gistline.text.vocabulary import DROPPED, UNKNOWN, TermIds, Vocabulary, learn_vocabulary
 
 UNKNOWN_TERM = "[unknown]"
@@ -106,12 +106,14 @@ class TermCounter:
         vocabulary = Vocabulary(View.from_json(state["view"]), state["words"])
         ngrams = Ngrams(np.cumsum(state["parent_steps"]), state["last_words"])
         size, words = len(ngrams), len(vocabulary.words)
+        require(all(isinstance(word, str) and word for word in vocabulary.words), "words")
+        require(vocabulary.view.tokens in TOKEN_RULES, "token rule")
         require(ngrams.parents.shape == ngrams.words.shape == (size,), "n-gram lists")
         require(state["is_column"].shape == (size + 1,) and words <= size, "column list")
         require(np.all((ngrams.parents >= ROOT) & (ngrams.parents < np.arange(size))), "n-grams")
         require(np.all((ngrams.words >= 0) & (ngrams.words < words)), "n-gram words")
         nodes = np.flatnonzero(state["is_column"])
-        return cls(vocabulary, ngrams, nodes, state["collocations"], state["phrases"])
+        return cls(vocabulary, ngrams, nodes, int(state["collocations"]), state["phrases"])
 
     @cached_property
     def _columns(self) -> np.ndarray:

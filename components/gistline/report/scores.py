@@ -8,8 +8,9 @@ import numpy as np
 from sklearn.preprocessing import MultiLabelBinarizer
 from spacy.language import Language
 
+from gistline.classify.intervals import wilson_interval
 from gistline.data.dataset import Dataset
-from gistline.workflow.evaluate import Evaluation, evaluate_dataset, wilson_interval
+from gistline.workflow.evaluate import Evaluation, evaluate_dataset
 
 _RESAMPLES = 400
 _BINS = 10
@@ -28,7 +29,7 @@ class Estimate(NamedTuple):
 
     @staticmethod
     def of(successes: int, trials: int) -> "Estimate":
-        return Estimate(successes / trials, *wilson_interval(successes, trials))
+        return Estimate(successes / trials, *wilson_interval(successes / trials, trials).tolist())
 
 
 class LabelScores(NamedTuple):

@@ -52,10 +52,18 @@ class Corpus:
 
     def sample_rows(self, seed: int, strata: np.ndarray | None = None) -> np.ndarray:
         """All rows or, in a large corpus, a random share of each stratum."""
-        if self.characters <= SAMPLE_CHARACTERS:
-            return np.arange(len(self))
+        if strata is None or self.characters <= SAMPLE_CHARACTERS:
+            return random_rows(len(self), self.characters, SAMPLE_CHARACTERS, seed)
         order = np.random.default_rng(seed).permutation(len(self))
-        if strata is not None:
-            order = order[np.argsort(strata[order], kind="stable")]
+        order = order[np.argsort(strata[order], kind="stable")]
         places = np.arange(0, len(self), self.characters / SAMPLE_CHARACTERS).astype(int)
         return np.sort(order[places])
+
+
+def random_rows(count: int, characters: int, most_characters: int, seed: int) -> np.ndarray:
+    """All rows or, of a large corpus, a sample that takes no memory for the rows left out."""
+    if characters <= most_characters:
+        return np.arange(count)
+    # A little under the bound, so that chance seldom makes the sample a large corpus itself.
+    size = max(int(0.97 * count * most_characters / characters), 1)
+    return np.sort(np.random.default_rng(seed).choice(count, size, replace=False))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_Z = 1.96
+from gistline.classify.intervals import wilson_interval
 
 
 class Lean(NamedTuple):
@@ -35,10 +35,8 @@ def leans(shares: np.ndarray, groups: Sequence[Sequence[str]]) -> list[list[Lean
     overall = np.asarray(members.mean(axis=0)).ravel()
     masses = weights.sum(axis=0)[:, None]
     within = np.minimum((members.T @ weights).T / masses, 1)
-    slack = _Z**2 * (weights**2).sum(axis=0)[:, None] / masses**2
-    centre = (within + slack / 2) / (1 + slack)
-    reach = np.sqrt(slack * within * (1 - within) + slack**2 / 4) / (1 + slack)
-    lifts = within / overall, (centre - reach) / overall, (centre + reach) / overall
+    low, high = wilson_interval(within, masses**2 / (weights**2).sum(axis=0)[:, None])
+    lifts = within / overall, low / overall, high / overall
     table = np.stack(np.broadcast_arrays(within, overall, *lifts), axis=-1).tolist()
     return [
         sorted(

@@ -16,7 +16,7 @@ from gistline.native.threads import in_parallel
 from gistline.text.corpus import Corpus
 from gistline.text.view import Wording
 from gistline.topics.choosing import Attempt, choose_count
-from gistline.topics.lda import Lda
+from gistline.topics.lda import Lda, has_settled
 from gistline.topics.model import TopicModel
 from gistline.topics.naming import name_topics
 from gistline.topics.quality import coherence, top_columns
@@ -27,8 +27,7 @@ from gistline.topics.terms import choose_terms, spell_phrases
 
 logger = logging.getLogger("gistline")
 
-FULL_PASSES = 3
-"""Over a corpus that is larger than its sample, after the topics have settled on the sample."""
+_MOST_FULL_PASSES = 25
 _TEXTS_A_TOPIC = 10
 _START_TEXTS = 8_000
 _STARTS, _TRIAL_PASSES = 4, 6
@@ -56,16 +55,18 @@ def fit_topics(corpus: Corpus, wording: Wording, settings: TopicSettings, seed: 
     if sample is not corpus:
         with spilled(counter.count, corpus.cut(remember=False)) as everything:
             lda = refine(lda, seeds, partial(sum_expected_counts, everything))
-    model = _named(counter, lda, seeds, counts, spell_phrases(counter, sample))
+    model = named_model(counter, lda, seeds, counts, spell_phrases(counter, sample))
     return replace(model, attempts=tuple(attempts))
 
 
 def refine(lda: Lda, seeds: Seeds, expected_counts: Callable[[Lda], np.ndarray]) -> Lda:
     """Improve topics on a corpus that only `expected_counts` sees, be it on disk or a cluster."""
-    for _ in range(FULL_PASSES):
-        term_counts = expected_counts(lda)
+    for _ in range(_MOST_FULL_PASSES):
+        before, term_counts = lda.term_counts, expected_counts(lda)
         seeds.constrain(term_counts)
         lda = Lda(term_counts, lda.alpha, lda.beta)
+        if has_settled(before, term_counts):
+            break
     return lda
 
 
@@ -115,7 +116,7 @@ def _fit_lda(settings: TopicSettings, seeds: Seeds, counts: Rows, topics: int, s
     return lda
 
 
-def _named(
+def named_model(
     counter: TermCounter, lda: Lda, seeds: Seeds, counts: Rows, spellings: dict[str, str]
 ) -> TopicModel:
     """Seeded topics come first, and the others from the largest down."""

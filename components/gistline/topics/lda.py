@@ -67,9 +67,7 @@ class Lda:
                 if constrain:
                     constrain(self.term_counts)
                 self._constants = self._make_constants()
-                before -= self._term_counts
-                moved = np.abs(before, out=before).sum() / 2 / counts.values.sum()
-                if moved < _SETTLED * self.topics**0.4:
+                if has_settled(before[:, : self.topics], self.term_counts):
                     break
 
     def infer(self, counts: Rows) -> np.ndarray:
@@ -102,6 +100,12 @@ class Lda:
     def _make_constants(self) -> np.ndarray:
         totals = self._term_counts.sum(axis=0)[: self.topics] + len(self._term_counts) * self.beta
         return padded(np.stack(np.broadcast_arrays(self.alpha, self.beta, 1 / totals)))
+
+
+def has_settled(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether a pass that led from one terms × topics to the other moved too few words to go on."""
+    moved = np.abs(after - before).sum() / 2
+    return bool(moved <= _SETTLED * after.shape[1] ** 0.4 * after.sum())
 
 
 class _Side(NamedTuple):

@@ -113,5 +113,7 @@ class TopicModel:
         require(min(state["alpha"], state["beta"]) > 0, "priors")
         require(state["coherence"].shape == (len(names),), "coherence")
         lda = Lda(term_counts, state["alpha"], state["beta"])
+        require(np.isfinite(np.float32([lda.alpha, lda.beta, lda.term_counts.sum()])).all(), "sums")
+        require(len(set(names)) == len(names), "names")
         attempts = tuple(Attempt(*attempt) for attempt in state["attempts"])
         return cls(counter, lda, names, state["coherence"], dict(state["spellings"]), attempts)

@@ -20,12 +20,10 @@ from gistline.workflow.cluster_folder import score_into_folder
 from gistline.workflow.cluster_job import Job, log_resumed, unfinished
 from gistline.workflow.cluster_workers import Client, SavedModel, connect
 from gistline.workflow.inputs import log_notes, reading_for
+from gistline.workflow.score_files import rows_at_a_time
 
 logger = logging.getLogger("gistline")
 
-PARTITION_ROWS = 10_000
-# With hundreds of labels, a partition's scores outweigh its texts.
-_MOST_RESULT_CELLS = 2_000_000
 # One reader cannot keep more busy, and each waits in this process's memory.
 _MOST_PENDING = 32
 
@@ -62,7 +60,6 @@ def predict_on_cluster(
 
 def _score_into_file(job: Job, inputs: Inputs, output: Path | None, scheduler: str) -> None:
     added = list(job.score_texts([""]))
-    width = sum(len(getattr(pipe, "labels", ())) for _, pipe in job.model.load().pipeline)
     pending: deque[_Pending] = deque()
     rows = resumed = 0
     with (
@@ -70,7 +67,7 @@ def _score_into_file(job: Job, inputs: Inputs, output: Path | None, scheduler: s
         write_results(output, inputs, added) as writer,
         connect(scheduler) as client,
     ):
-        for batch in inputs.batches(min(PARTITION_ROWS, _MOST_RESULT_CELLS // width)):
+        for batch in inputs.batches(rows_at_a_time(job.model.load())):
             pending.append(_start(job, batch, folder, client))
             rows += len(batch)
             resumed += pending[-1].future is None

@@ -17,8 +17,8 @@ from gistline.features.counter import TermCounter
 from gistline.features.rows import Rows
 from gistline.pipeline.summary import summary_of
 from gistline.pipeline.topic_tagger import TopicTagger
-from gistline.text.corpus import SAMPLE_CHARACTERS, Corpus
-from gistline.topics.fitting import _named, refine, sum_expected_counts
+from gistline.text.corpus import SAMPLE_CHARACTERS, Corpus, random_rows
+from gistline.topics.fitting import named_model, refine, sum_expected_counts
 from gistline.topics.lda import Lda
 from gistline.topics.seeds import Seeds
 from gistline.workflow.cluster_frames import text_column
@@ -62,7 +62,9 @@ def _refine_tagger(tagger: TopicTagger, parts: list[Any], sample: Corpus) -> Non
     counts = dask.persist(*(dask.delayed(_count)(counter, part) for part in parts))
     seeds = Seeds.find(first.counter, tagger.settings.seed_words)
     lda = refine(first.lda, seeds, partial(_expected_counts, counts))
-    model = _named(first.counter, lda, seeds, _count(first.counter, sample.texts), first.spellings)
+    model = named_model(
+        first.counter, lda, seeds, _count(first.counter, sample.texts), first.spellings
+    )
     tagger.load_state({"topics": replace(model, attempts=first.attempts).to_state()})
 
 
@@ -90,12 +92,3 @@ def _take(parts: list[Any], lengths: tuple[int, ...], rows: np.ndarray) -> list[
 
 def _count(counter: TermCounter, texts: Any) -> Rows:
     return counter.count_all(Corpus(texts).cut(remember=False))
-
-
-def random_rows(count: int, characters: int, most_characters: int, seed: int) -> np.ndarray:
-    """All rows or, of a large corpus, a sample that takes no memory for the rows left out."""
-    if characters <= most_characters:
-        return np.arange(count)
-    # A little under the bound, so that chance seldom makes the sample a large corpus itself.
-    size = max(int(0.97 * count * most_characters / characters), 1)
-    return np.sort(np.random.default_rng(seed).choice(count, size, replace=False))

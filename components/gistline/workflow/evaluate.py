@@ -10,6 +10,7 @@ import numpy as np
 from spacy.language import Language
 
 from gistline.classify.decision import Decision
+from gistline.classify.intervals import wilson_interval
 from gistline.classify.metrics import calibration_error, measure
 from gistline.data.dataset import Dataset
 from gistline.data.labels import merge_spellings
@@ -18,7 +19,6 @@ from gistline.errors import GistlineError
 from gistline.workflow.predict import Prediction, decision_of, predict
 
 logger = logging.getLogger("gistline")
-_Z = 1.96
 
 
 class Baseline(NamedTuple):
@@ -106,7 +106,7 @@ def evaluate_dataset(
     return Evaluation(
         texts=len(rows),
         multilabel=multilabel,
-        accuracy_interval=wilson_interval(int(is_right.sum()), len(rows)),
+        accuracy_interval=tuple(wilson_interval(is_right.mean(), len(rows)).tolist()),
         baseline=_baseline(gold),
         confusion={} if multilabel else _confusion(gold, predicted),
         calibration_error=(
@@ -119,14 +119,6 @@ def evaluate_dataset(
         prediction=prediction,
         **measure(gold, predicted),
     )
-
-
-def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    """The 95% interval of a share, which holds up for few trials and for shares near 0 or 1."""
-    share, slack = successes / trials, _Z**2 / trials
-    centre = (share + slack / 2) / (1 + slack)
-    reach = (slack * share * (1 - share) + slack**2 / 4) ** 0.5 / (1 + slack)
-    return max(min(centre - reach, share), 0.0), min(max(centre + reach, share), 1.0)
 
 
 def _need_decision(nlp: Language) -> Decision:

@@ -75,7 +75,9 @@ commands:
   - name: topics
     help: "Print the topics, with their typical texts and the labels that they lean to"
     script:
-      - python -m gistline topics training/model-best corpus/test.jsonl --label-separator none
+      - >-
+        python -m gistline topics training/model-best corpus/test.jsonl
+        --label-separator none --if-present
     deps: [training/model-best, corpus/test.jsonl]
 
   - name: report

@@ -58,13 +58,16 @@ def score_files(
         return result_columns(predict(nlp, texts, min_confidence), scores)
 
     inputs = Inputs(paths, reading_for(nlp, reading))
-    trial = predict(nlp, [""], min_confidence)
-    width = len(trial.labels) + len(trial.topic_names)
-    batches = inputs.batches(min(_MOST_ROWS, _MOST_RESULT_CELLS // width))
-    with write_results(output, inputs, list(result_columns(trial, scores)), format) as writer:
+    batches = inputs.batches(rows_at_a_time(nlp))
+    with write_results(output, inputs, list(score([""])), format) as writer:
         rows = _stream(batches, score, writer)
     log_notes([*inputs.notes, *writer.notes])
     return rows
+
+
+def rows_at_a_time(nlp: Language) -> int:
+    width = sum(len(getattr(pipe, "labels", ())) for _, pipe in nlp.pipeline)
+    return min(_MOST_ROWS, _MOST_RESULT_CELLS // max(width, 1))
 
 
 def _stream(

@@ -14,14 +14,17 @@ from gistline.errors import GistlineError
 from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.workflow.inputs import log_notes, reading_for
 from gistline.workflow.parts import need
-from gistline.workflow.storage import load_pipeline, save_pipeline
+from gistline.workflow.storage import save_pipeline
 
 logger = logging.getLogger("gistline")
 
 
-def load_and_edit(model: Path, renames: Sequence[str], merges: Sequence[str]) -> Language:
+def edit_and_save(
+    nlp: Language, model: Path, renames: Sequence[str], merges: Sequence[str]
+) -> None:
     """Apply edits such as "3=delivery" and "2,5=food", and save them. Ids are those before any."""
-    nlp = load_pipeline(model)
+    if not model.is_dir():
+        raise GistlineError(f"{model} is installed. Edit its folder, and package it again.")
     tagger = need(nlp, TopicTagger)
     for rename in renames:
         topic, equals, name = rename.partition("=")
@@ -33,12 +36,8 @@ def load_and_edit(model: Path, renames: Sequence[str], merges: Sequence[str]) ->
         topics, _, name = merge.partition("=")
         names = [before.names[before.find(topic.strip())] for topic in topics.split(",")]
         tagger.merge(names, name.strip() or None)
-    if renames or merges:
-        if not model.is_dir():
-            raise GistlineError(f"{model} is installed. Edit its folder, and package it again.")
-        save_pipeline(nlp, model)
-        logger.info("Saved the changes to %s", model)
-    return nlp
+    save_pipeline(nlp, model)
+    logger.info("Saved the changes to %s", model)
 
 
 def read_grouped(

@@ -74,7 +74,7 @@ def grid_table(rows: Sequence[GridRow]) -> tuple[list[str], list[list[Any]]]:
     return [*rows[0].options, *folds, "mean", "std"], cells
 
 
-def save_grid(rows: Sequence[GridRow], path: Path, inputs: Sequence[Path] = ()) -> None:
+def save_grid(rows: Sequence[GridRow], path: Path, inputs: Sequence[str | Path] = ()) -> None:
     columns, cells = grid_table(rows)
     with write_table(path, columns, inputs=inputs) as write:
         write(cells)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from gistline.data.limits import MAX_ARCHIVE_MEMBERS, check_expansion
-from gistline.data.source import Source, reading
+from gistline.data.source import Source, damaged, reading
 from gistline.errors import GistlineError
 
 # Each file under its path inside the container.
@@ -35,7 +35,11 @@ def zip_members(source: Source) -> Members | None:
     """None if the zip is really a workbook."""
     # The archive outlives this call, and in memory it leaves no file open.
     with source.open() as stream:
-        archive = zipfile.ZipFile(io.BytesIO(stream.read()))
+        content = io.BytesIO(stream.read())
+    try:
+        archive = zipfile.ZipFile(content)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise damaged(source.name, error) from error
     entries = archive.infolist()
     _check_size(source, len(entries), sum(entry.file_size for entry in entries))
     if _WORKBOOK_PARTS.intersection(archive.namelist()):
@@ -75,6 +79,8 @@ def _stream_tar(source: Source) -> Iterator[tuple[tuple[str, ...], Source]]:
 def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
     try:
         return archive.open(entry)
+    except ValueError as error:
+        raise zipfile.BadZipFile(error) from error
     except NotImplementedError as error:
         raise OSError("its compression is not supported; unpack the archive first") from error
 

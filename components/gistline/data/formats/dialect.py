@@ -57,6 +57,8 @@ def find_dialect(sample: str, least_agreement: float) -> Dialect | None:
             # An unusual quoting must earn its place: one stray quote does not overturn the usual.
             usual = dialect.quote == '"' and not dialect.escape
             score = _agreement(dialect, lines) - (0 if usual else 0.02)
+            # Nor does a separator win that a table's first line, often its header, lacks.
+            score -= 0 if separator in lines[0] else 0.01
             if score > best_score:
                 best, best_score = dialect, score
     return best

@@ -12,6 +12,7 @@ from typing import Any
 
 from gistline.data.cells import DATE, NUMBER, cell_text, word_count
 from gistline.data.labels import label_key
+from gistline.data.limits import MAX_COLUMNS
 from gistline.data.names import KNOWN_NAMES, name_key
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted
@@ -47,6 +48,11 @@ def find_layout(name: str, sample: Sequence[Sequence[Any]], options: ReadOptions
     elif width == len(header) + 1 and header and grid[used[start + 1]][0] in ("0", "1"):
         # R leaves the column of row numbers out of its header.
         header = ["", *header] if all(grid[index][-1] for index in used[start:]) else header
+    if width > MAX_COLUMNS:
+        raise GistlineError(
+            f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Keep only those that you need."
+        )
     columns: list[str] = []
     unnamed = set()
     for number, title in zip_longest(range(1, width + 1), header, fillvalue=""):
