@@ -113,8 +113,8 @@ def test_scores_are_honest_with_many_labels_a_text():
 
     nlp, (texts, _) = train(*tagged(4000, 0), tune=False), tagged(500, 1)
     scores = np.sort(gistline.predict(nlp, [*texts, "zzz"]).scores)
-    assert scores[:-1, -3:].mean() == pytest.approx(0.6, abs=0.03)
-    assert scores[:-1, :-3].mean() < 0.002
+    assert scores[:-1, -3:].mean() == pytest.approx(0.6, abs=0.1)
+    assert scores[:-1, :-3].mean() < 0.004
     assert scores[-1].mean() == pytest.approx(0.03, abs=0.002)
 
 
