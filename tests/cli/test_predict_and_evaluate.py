@@ -79,3 +79,16 @@ def test_evaluation_prints_and_saves_the_same_scores_and_the_wrong_rows(model, t
     assert [(row["text"], row["predicted"]) for row in read_csv(wrong)] == [(texts[0], "neg")]
     out = run("evaluate", model, data).out
     assert "97.5%" in out and "95% interval" in out and texts[0][:40] in out
+
+
+def test_a_model_remembers_how_its_labels_were_mapped_and_dropped(tmp_path):
+    texts, labels = reviews(100)
+    stars = [3] * 10 + [{"neg": 1, "pos": 5}[label] for label in labels[10:]]
+    data, model = write_csv(tmp_path / "a.csv", text=texts, stars=stars), tmp_path / "model"
+    rules = ["--map", "1-2=0", "--map", "4-5=1", "--drop", 3]
+    run("train", data, "-o", model, "--no-tune", "--topics", 0, *rules)
+    expected = run("evaluate", model, data, "--json", *rules).out
+    assert run("evaluate", model, data, "--json").out == expected
+    mapped = write_csv(tmp_path / "b.csv", text=texts[10:], label=[n // 5 for n in stars[10:]])
+    scores = json.loads(run("evaluate", model, mapped, "--json").out)
+    assert scores["confusion"] == json.loads(expected)["confusion"]

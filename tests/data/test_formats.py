@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 from gistline.data import limits
 from gistline.data.dataset import ReadOptions
 from gistline.data.read import read_dataset
+from gistline.data.stream import Inputs
 from gistline.errors import GistlineError
 
 
@@ -239,3 +240,36 @@ def test_numbered_columns_and_survey_questions_are_headers(save, reviews, header
 def test_one_named_column_keeps_its_commas(save, name):
     lines = ["Good food, poor service", "fine", "Too loud, too dark", "Came early, left late"]
     assert pairs(save(name, "\n".join(["Review", *lines]))) == [(line,) for line in lines]
+
+
+@pytest.mark.parametrize("separator", "\t,")
+def test_two_stray_quotes_do_not_join_the_rows_between_them(save, reviews, separator):
+    plain = reviews[4:] * 30
+    rows = [*plain, ('"Odd start', "pos"), *reviews[4:], ('it measures 5"', "neg"), *plain]
+    path = save("a.csv", as_lines((row[::-1] for row in rows), separator.join))
+    assert pairs(path) == rows
+    assert any("stray quote in 1 row (121)" in note for note in read_dataset(path).notes)
+
+
+@pytest.mark.parametrize(
+    "text", ["Hi\nGood, cheap\nBye, Ann", "Prices\n5,000\n6,000", "Hi\nA,\nB,"]
+)
+def test_a_cell_with_a_comma_on_each_line_stays_whole(save, reviews, text):
+    rows = [*reviews, (text, "pos")]
+    assert pairs(save("a.csv", as_csv(row[::-1] for row in [("text", "label"), *rows]))) == rows
+
+
+def test_nested_keys_are_columns_that_outputs_leave_nested(save, reviews):
+    records = [{"review": {"text": text}, "label": {"name": label}} for text, label in reviews]
+    path = save("a.jsonl", as_lines(records))
+    assert pairs(path) == pairs(path, text=("review.text",), label="label.name") == reviews
+    (batch,) = Inputs(path).batches()
+    assert batch.texts == [text for text, _ in reviews]
+    assert batch.cells == [list(record.values()) for record in records]
+
+
+def test_a_label_merged_down_several_rows_labels_them_all(tmp_path, reviews):
+    rows = sorted(reviews, key=lambda row: row[1])
+    frame = pd.DataFrame(rows, columns=["text", "label"]).reset_index(names="id")
+    frame.set_index(["label", "id"]).to_excel(tmp_path / "a.xlsx", merge_cells=True)
+    assert pairs(tmp_path / "a.xlsx") == rows

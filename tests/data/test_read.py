@@ -191,3 +191,28 @@ def test_row_numbers_missing_from_the_header_do_not_shift_it(save):
 def test_an_indicator_matrix_is_not_taken_for_label_names():
     with pytest.raises(GistlineError, match="matrix"):
         Dataset.from_values(["a", "b"], np.eye(2))
+
+
+@pytest.mark.parametrize(
+    ("label", "other"),
+    [("Class Index", "shop_id"), ("mood", "Unnamed: 0"), ("mood", "label_id"), ("類別", "優先級")],
+)
+def test_the_label_is_told_from_another_column_of_few_values(read, label, other):
+    assert read({other: [1, 1, 2, 2] * 2, label: [1, 2] * 4}).label_column == label
+
+
+def test_yes_no_columns_are_offered_together_and_found_again(read):
+    columns = {"rude": [0, 1] * 4, "spam": [0, 0, 1, 1] * 2}
+    with pytest.raises(GistlineError, match='--label "rude,spam"'):
+        read(columns)
+    assert read(columns, preferred_label="rude,spam").label_counts() == {"rude": 4, "spam": 4}
+
+
+def test_a_models_columns_settle_a_doubt_in_a_file_with_no_header(save):
+    path = save(
+        "a.csv", "".join(f"{n % 2},{n % 3},the title {n},the body {n}\n" for n in range(12))
+    )
+    dataset = read_dataset(
+        path, ReadOptions(preferred_text=("column 4",), preferred_label="column 2")
+    )
+    assert (dataset.texts[2], dataset.labels[2]) == ("the body 2", ("2",))

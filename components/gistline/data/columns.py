@@ -94,6 +94,9 @@ def choose_text(table: Table, sample: Sample, options: ReadOptions) -> list[int]
     candidates = _text_candidates(profiles)
     if len(candidates) == 1:
         return [candidates[0].position]
+    # It does settle a doubt, though.
+    if options.preferred_text and {found.name for found in candidates} >= {*options.preferred_text}:
+        return [table.columns.index(name) for name in options.preferred_text]
     if not candidates:
         raise _question(table, "has no column of prose", "--text")
     choices = listed(found.name for found in candidates)
@@ -113,15 +116,20 @@ def choose_label(table: Table, sample: Sample, text: list[int], options: ReadOpt
         return positions
     if table.fixed_roles:
         return [table.columns.index("label")] if "label" in table.columns else []
-    if options.preferred_label in set(table.columns) - table.unnamed:
-        return [table.columns.index(options.preferred_label)]
+    if preferred := options.preferred_label:
+        wanted = [preferred] if preferred in table.columns else preferred.split(",")
+        if set(wanted) <= set(table.columns) - table.unnamed:
+            return [table.columns.index(name) for name in wanted]
     profiles = [found for found in _profiles(table, sample) if found.position not in text]
     candidates = _label_candidates([found for found in profiles if found.filled], table, sample)
+    candidates = [found for found in candidates if found.name == preferred] or candidates
     if len(candidates) > 1:
         choices = listed((found.name for found in candidates), 10)
-        raise _question(
-            table, f"has several columns that could be the label ({choices})", "--label"
-        )
+        flag = "--label"
+        if all(found.distinct == 2 for found in candidates):
+            pair = ",".join(found.name for found in candidates[:2])
+            flag += f', or several yes/no columns as in --label "{pair}"'
+        raise _question(table, f"has several columns that could be the label ({choices})", flag)
     return [found.position for found in candidates]
 
 
@@ -133,7 +141,11 @@ def join_text(cells: list[Any], positions: list[int]) -> str:
 
 
 def _profiles(table: Table, sample: Sample) -> list[Profile]:
-    return [Profile.of(position, name, sample) for position, name in enumerate(table.columns)]
+    return [
+        Profile.of(position, name, sample)
+        for position, name in enumerate(table.columns)
+        if name not in table.nested.values()
+    ]
 
 
 def _text_candidates(profiles: list[Profile]) -> list[Profile]:
@@ -174,7 +186,12 @@ def _label_candidates(profiles: list[Profile], table: Table, sample: Sample) -> 
     ]
     few = [found for found in possible if _has_few_values(found, sample)]
     named = [found for found in possible if found.named_as_label]
-    return [found for found in few if found in named] or few or named
+    numbered = [
+        found
+        for found in profiles
+        if names.numbers_labels(found.name) and _has_few_values(found, sample)
+    ]
+    return [found for found in few if found in named] or few or named or numbered
 
 
 def _has_few_values(profile: Profile, sample: Sample) -> bool:

@@ -106,7 +106,7 @@ def rename(labels: Sequence[Labels], names: Mapping[str, str | None]) -> list[La
 
 
 def match_rules(
-    rules: Iterable[str], labels: Sequence[Labels], flag: str, notes: list[str]
+    rules: Iterable[str], labels: Sequence[Labels], flag: str, notes: list[str], optional: bool
 ) -> dict[str, str]:
     """Each label that a rule (a label or a range of numbers) covers, with that rule."""
     present = sorted({label for row in labels if row for label in row})
@@ -119,7 +119,7 @@ def match_rules(
         matches.update(dict.fromkeys(covered, rule))
         if not covered:
             unused.append(rule)
-    if unused:
+    if unused and not optional:
         message = f"{flag} names {listed(unused)}, but the labels are {listed(present, 12)}."
         # A small test file may lack a dropped class, so only a map that does nothing is refused.
         if flag == "--map" and present and not matches:

@@ -7,14 +7,16 @@ TEXT_NAMES = frozenset(
     """text texts review reviews comment comments message messages body content contents sentence
     sentences tweet tweets document description utterance question query feedback post abstract
     phrase headline sms texte texto testo tekst kommentar commentaire comentario текст
-    文本 评论 内容 评论内容 正文 本文""".split()  # noqa: SIM905
+    文本 评论 内容 评论内容 正文 本文 評論 內容""".split()  # noqa: SIM905
 )
 # These name the label even when another column has few values too.
-CERTAIN_LABEL_NAMES = frozenset({"label", "labels", "cats", "accept", "class", "target", "标签"})
+CERTAIN_LABEL_NAMES = frozenset(
+    {"label", "labels", "cats", "accept", "class", "target", "标签", "標籤"}
+)
 LIKELY_LABEL_NAMES = frozenset(
     """category categories sentiment polarity rating ratings star stars score tag tags intent topic
-    topics emotion genre genres classes kategorie categoria catégorie etiqueta
-    类别 分类 情感 评分""".split()  # noqa: SIM905
+    topics emotion genre genres classes overall kategorie categoria catégorie etiqueta
+    类别 分类 情感 评分 類別 分類 評分""".split()  # noqa: SIM905
 )
 KNOWN_NAMES = TEXT_NAMES | CERTAIN_LABEL_NAMES | LIKELY_LABEL_NAMES | {"id", "title"}
 # These often have few values, and are about a row without being its class.
@@ -36,4 +38,11 @@ def last_word(name: str) -> str:
 
 def is_bookkeeping(name: str) -> bool:
     """Whether the name is that of an id, a date or the like."""
-    return last_word(name) in _BOOKKEEPING_WORDS
+    # pandas writes an index that it has read back as "Unnamed: 0".
+    return last_word(name) in _BOOKKEEPING_WORDS or name.startswith("Unnamed: ")
+
+
+def numbers_labels(name: str) -> bool:
+    """Whether the name is that of a label's number, as "Class Index" and category_id are."""
+    kind = last_word(re.sub(r"(?i)(id|index)$", "", name))
+    return kind in CERTAIN_LABEL_NAMES or kind in LIKELY_LABEL_NAMES

@@ -32,3 +32,5 @@ class ReadOptions:
     preferred_text: tuple[str, ...] = ()
     preferred_label: str | None = None
     known_labels: tuple[str, ...] = ()
+    # `label_map` and `drop_labels` are a model's own, so the data may have no need of them.
+    remembered_rules: bool = False

@@ -202,8 +202,16 @@ def _settle_labels(dataset: Dataset, names: str, options: ReadOptions) -> list[i
     notes = dataset.notes
     merged = merge_spellings(dataset.labels, notes, options.known_labels)
     dataset.multilabel |= any(row is not None and len(row) != 1 for row in merged)
-    dropped = match_rules(options.drop_labels, merged, "--drop", notes)
-    mapped = match_rules(options.label_map, merged, "--map", notes)
+    remembered = options.remembered_rules
+    if remembered and dataset.label_column != options.preferred_label:
+        # Another column that holds only the model's own labels has been mapped already.
+        found = {label for row in merged if row for label in row}
+        if found <= set(options.known_labels):
+            options = replace(options, label_map={})
+    dropped = match_rules(options.drop_labels, merged, "--drop", notes, remembered)
+    mapped = match_rules(options.label_map, merged, "--map", notes, remembered)
+    if remembered and (dropped or mapped):
+        notes.append("Used the --map and --drop that the model was trained with.")
     changes: dict[str, str | None] = {old: options.label_map[rule] for old, rule in mapped.items()}
     changes.update(dict.fromkeys(dropped))
     labels = dataset.labels = rename(merged, changes) if changes else merged

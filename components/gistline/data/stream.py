@@ -97,4 +97,5 @@ def _column_types(table: Table) -> dict[str, set[Any]]:
     return {
         name: {shape[position] for shape in shapes if position < len(shape)} - {type(None)}
         for position, name in enumerate(table.columns)
+        if name not in table.nested
     }

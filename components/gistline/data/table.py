@@ -24,6 +24,8 @@ class Table:
     unnamed: frozenset[str] = frozenset()
     # The file states no schema: a cell has any type, and any row may add to `columns`.
     schemaless: bool = False
+    # Columns such as "review.text" that look inside another, and that one's name. Not written out.
+    nested: dict[str, str] = field(default_factory=dict)
     # The Arrow type of each column, where the file states them.
     types: dict[str, Any] = field(default_factory=dict)
     # The format itself says that "text" is the text and "label", if present, the label.

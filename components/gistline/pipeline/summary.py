@@ -6,6 +6,7 @@ from spacy.language import Language
 
 from gistline.data.dataset import Dataset
 from gistline.data.fingerprint import fingerprint
+from gistline.data.options import ReadOptions
 
 
 def record_training_data(nlp: Language, dataset: Dataset) -> None:
@@ -17,6 +18,15 @@ def record_training_data(nlp: Language, dataset: Dataset) -> None:
         "text_columns": list(dataset.text_columns),
         "label_column": dataset.label_column,
         "fingerprint": fingerprint(dataset.texts),
+    }
+
+
+def record_label_rules(nlp: Language, reading: ReadOptions) -> None:
+    """Keep how label cells became labels, so that more files of the kind are read alike."""
+    nlp.meta["gistline"] = summary_of(nlp) | {
+        "label_separator": reading.label_separator,
+        "label_map": dict(reading.label_map),
+        "drop_labels": list(reading.drop_labels),
     }
 
 

@@ -19,8 +19,16 @@ logger = logging.getLogger("gistline")
 def reading_for(nlp: Language, reading: ReadOptions) -> ReadOptions:
     """`reading`, with what the pipeline remembers of its training data to settle any doubt."""
     summary, decision = summary_of(nlp), decision_of(nlp)
+    if not (reading.label_map or reading.drop_labels):
+        reading = replace(
+            reading,
+            label_map=summary.get("label_map", {}),
+            drop_labels=tuple(summary.get("drop_labels", ())),
+            remembered_rules=True,
+        )
     return replace(
         reading,
+        label_separator=reading.label_separator or summary.get("label_separator"),
         preferred_text=tuple(summary.get("text_columns", ())),
         preferred_label=summary.get("label_column"),
         known_labels=decision.labels if decision else (),

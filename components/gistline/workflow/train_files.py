@@ -19,7 +19,7 @@ from gistline.data.split import split
 from gistline.errors import GistlineError
 from gistline.pipeline.assembly import assemble
 from gistline.pipeline.ngram_textcat import NgramTextcat
-from gistline.pipeline.summary import summary_of
+from gistline.pipeline.summary import record_label_rules, summary_of
 from gistline.text.language import detect_language
 from gistline.workflow.evaluate import Evaluation, evaluate_dataset
 from gistline.workflow.inputs import log_notes
@@ -106,6 +106,7 @@ def train_files(
         nlp = _fit(_with_unlabelled(dataset, extra), _pinned(training, nlp), output)
     if held_out:
         _record_scores(nlp, held_out, refits)
+    record_label_rules(nlp, reading)
     save_pipeline(nlp, output, inputs)
     if training.model != "ngrams":
         _discard_checkpoints(_work_dir(output))

@@ -10,6 +10,7 @@ from typing import Any
 
 from gistline.data.decoding import TextSource
 from gistline.data.limits import MAX_JSON_DEPTH
+from gistline.data.names import CERTAIN_LABEL_NAMES
 from gistline.data.table import Row, Table
 from gistline.errors import GistlineError
 
@@ -21,6 +22,7 @@ _SPACE = re.compile(r"\s*")
 # Not strict, so that a tab or a line break typed inside a string is accepted.
 _DECODER = json.JSONDecoder(strict=False)
 _SAMPLE_RECORDS = 100
+_MOST_NESTED_COLUMNS = 200
 
 
 def holds_records(text: TextSource) -> bool:
@@ -43,10 +45,17 @@ def read_records(text: TextSource) -> Table:
 def _table(text: TextSource, kind: str, records: Callable[[], Records]) -> Table:
     columns: list[str] = []
     seen: set[str] = set()
+    sample = [_fields(record) for _, record in islice(records(), _SAMPLE_RECORDS)]
+    paths = {".".join(map(str, path)): path for fields in sample for path in _paths(fields)}
+    # An object keyed by ids or words would give columns without end, so the shallowest are kept.
+    inner = sorted((name for name in paths if len(paths[name]) > 1), key=lambda it: len(paths[it]))
+    nested = {name: paths[name][0] for name in inner[:_MOST_NESTED_COLUMNS]}
 
     def rows() -> Iterator[Row]:
         for number, record in records():
             fields = _fields(record)
+            if nested:
+                fields = fields | {name: _follow(fields, paths[name]) for name in nested}
             if not seen.issuperset(fields):
                 columns.extend(name for name in fields if name not in seen)
                 seen.update(fields)
@@ -56,7 +65,26 @@ def _table(text: TextSource, kind: str, records: Callable[[], Records]) -> Table
         pass
     if not columns:
         raise GistlineError(f"{text.name} holds no records.")
-    return Table(text.name, kind, columns, rows, text.encoding, schemaless=True)
+    return Table(text.name, kind, columns, rows, text.encoding, schemaless=True, nested=nested)
+
+
+def _paths(fields: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+    """The keys that lead to each value. An object of labels and their scores is one value."""
+    for key, value in fields.items():
+        if isinstance(value, dict) and not _are_scores(key, value):
+            yield from ((key, *path) for path in _paths(value))
+        else:
+            yield (key,)
+
+
+def _are_scores(key: str, value: dict[str, Any]) -> bool:
+    return key in CERTAIN_LABEL_NAMES and not any(isinstance(it, str) for it in value.values())
+
+
+def _follow(value: Any, path: tuple[str, ...]) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def _fields(record: Any) -> dict[str, Any]:

@@ -26,6 +26,7 @@ def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
     except CalamineError as error:
         raise damaged(source.name, error) from error
     layout = find_layout(source.name, grid[:SAMPLE_ROWS], options)
+    _fill_merged(grid, sheet.merged_cell_ranges or [], layout.skip)
     if len(book.sheet_names) > 1 and not options.sheet:
         layout.notes.append(
             f'{source.name}: read the sheet "{sheet.name}" of {listed(book.sheet_names, 12)}. '
@@ -51,7 +52,7 @@ def _choose_sheet(name: str, book: Any, wanted: str | None) -> Any:
     """The sheet asked for, or else the longest visible one, which a cover sheet is not."""
     from python_calamine import SheetVisibleEnum
 
-    load = partial(book.get_sheet_by_name, load_merged_cells=False)
+    load = partial(book.get_sheet_by_name, load_merged_cells=True)
     if wanted is None:
         visible = [
             sheet.name
@@ -69,6 +70,14 @@ def _choose_sheet(name: str, book: Any, wanted: str | None) -> Any:
         f'{name} has no sheet "{wanted}". Its sheets are {listed(book.sheet_names, 30)}. '
         "Choose one with --sheet."
     )
+
+
+def _fill_merged(grid: list[list[Any]], ranges: list[Any], first_row: int) -> None:
+    """A cell merged down several rows shows in them all, but only the first one stores it."""
+    for (top, left), (bottom, _) in ranges:
+        if first_row <= top < len(grid) and left < len(grid[top]):
+            for cells in grid[top + 1 : bottom + 1]:
+                cells[left] = grid[top][left]
 
 
 def _as_typed(cell: Any) -> Any:
