@@ -9,6 +9,9 @@ from torch import nn
 from gistline.neural.network import Network, pad
 from gistline.neural.settings import BiLstmShape
 
+# The recipe's 16 units are a bottleneck for many labels.
+_NARROWEST_TOP, _WIDEST_TOP = 16, 256
+
 
 class BiLstm(Network):
     """Sequences hold rows of `table`, and a negative number for an unknown word.
@@ -26,12 +29,13 @@ class BiLstm(Network):
         standard = (table - table.mean(axis=0)) / max(float(table.std(axis=0).mean()), 1e-6)
         rows = np.vstack([standard, np.zeros_like(standard[:1])])
         self.register_buffer("table", torch.from_numpy(rows), persistent=False)
+        top_width = shape.top_width or min(max(2 * outputs, _NARROWEST_TOP), _WIDEST_TOP)
         self.pooling = shape.pooling
         self.dropout = nn.Dropout(shape.dropout)
         self.onward = nn.LSTM(table.shape[1], shape.width, batch_first=True)
         self.reverse = nn.LSTM(table.shape[1], shape.width, batch_first=True)
-        self.top = nn.LSTM(2 * shape.width, shape.top_width, batch_first=True)
-        self.output = nn.Linear(shape.top_width, outputs)
+        self.top = nn.LSTM(2 * shape.width, top_width, batch_first=True)
+        self.output = nn.Linear(top_width, outputs)
 
     def forward(self, sequences: Sequence[np.ndarray]) -> torch.Tensor:
         sizes = np.maximum([len(sequence) for sequence in sequences], 1)

@@ -27,7 +27,7 @@ class BiLstmSettings(Schedule):
 
 class BiLstmShape(Options):
     width: PositiveInt
-    top_width: PositiveInt
+    top_width: PositiveInt | None
     pooling: Literal["last", "max"]
     dropout: float = Field(ge=0, lt=1)
 

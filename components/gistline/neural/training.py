@@ -155,7 +155,8 @@ class _Clock:
         self._device = "CPU" if device.type == "cpu" else "GPU"
         self._done = 0
         self._start: float | None = None
-        self._next_report = _SECONDS_TO_ESTIMATE
+        # A GPU spends its first seconds choosing kernels, which says little of its pace.
+        self._next_report = _SECONDS_TO_ESTIMATE if device.type == "cpu" else _SECONDS_A_REPORT
 
     def tick(self, batch: Examples) -> None:
         self._left -= _work(batch)

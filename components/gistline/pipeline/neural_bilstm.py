@@ -34,7 +34,7 @@ Architecture = Callable[[np.ndarray, int], "BiLstm"]
 """Builds a network from the vector table and the number of outputs."""
 
 VECTORS_FILE = "vectors.zip"
-_EPOCHS, _LEARN_RATE = 20, 0.001
+_EPOCHS, _LEARN_RATE = 20, 0.003
 # A small corpus gets small batches, so that an epoch still has this many steps.
 _STEPS_AN_EPOCH, _SMALLEST_BATCH, _LARGEST_BATCH = 100, 8, 128
 

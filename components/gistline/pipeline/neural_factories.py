@@ -20,7 +20,7 @@ _RUN = {"epochs": None, "settings": {}, "work_dir": None, "resume": False, "seed
 _BILSTM = {
     "@architectures": "gistline.BiLSTM.v1",
     "width": 64,
-    "top_width": 16,
+    "top_width": None,
     "pooling": "max",
     "dropout": 0.3,
 }
@@ -95,7 +95,7 @@ def make_transformer_textcat(
 
 
 @registry.architectures("gistline.BiLSTM.v1")
-def make_bilstm(width: int, top_width: int, pooling: str, dropout: float) -> Any:
+def make_bilstm(width: int, top_width: int | None, pooling: str, dropout: float) -> Any:
     """A builder of the network, whose sizes wait for the vectors and the labels."""
     from gistline.neural.settings import BiLstmShape
 

@@ -16,7 +16,7 @@ class VectorSettings(Options):
     only_words: bool = False
 
     method: Literal["skipgram", "cbow"] = "skipgram"
-    dimensions: int = Field(200, ge=2, le=4096)
+    dimensions: int = Field(300, ge=2, le=4096)
     window: PositiveInt = 10
     min_count: PositiveInt | None = None
     passes: PositiveInt | None = None

@@ -19,10 +19,11 @@ from gistline.vectors.table import WordVectors
 logger = logging.getLogger("gistline")
 
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one.
-_LARGE_CORPUS = 5_000_000  # Characters
-# A small corpus is read more often, until about this many words have been seen.
-_WORDS_TO_SEE = 10_000_000
-_FEWEST_PASSES, _MOST_PASSES = 5, 40
+_LARGE_CORPUS = 2_000_000  # Characters
+# Passes fall with the square root of the corpus: 40 for 250,000 tokens, and 5 from 16 million.
+_PASS_SCALE, _FEWEST_PASSES, _MOST_PASSES = 20_000, 5, 40
+# Common words are thinned out, but a small corpus has no repeats to spare.
+_COMMON_SHARE, _COMMON_COUNT = 1e-4, 200
 
 
 @dataclass
@@ -58,7 +59,7 @@ def train_word2vec(
     vocabulary = Vocabulary(seen.view, seen.words[: settings.max_words])
     streams = [vocabulary.encode(batch) for batch in corpus.batches]
     total = sum(int((stream.ids >= 0).sum()) for stream in streams)
-    passes = settings.passes or int(np.clip(_WORDS_TO_SEE // total, _FEWEST_PASSES, _MOST_PASSES))
+    passes = settings.passes or int(np.clip(_PASS_SCALE / total**0.5, _FEWEST_PASSES, _MOST_PASSES))
     logger.info(
         "Training vectors for %s words, in %s passes over %s tokens",
         *(f"{number:,}" for number in (len(vocabulary.words), passes, total)),
@@ -69,6 +70,7 @@ def train_word2vec(
         vector_size=settings.dimensions,
         window=settings.window,
         min_count=1,
+        sample=min(max(_COMMON_SHARE, _COMMON_COUNT / total), 0.5),
         epochs=passes,
         seed=seed % 2**32,
         workers=settings.threads or (thread_count() if is_large else 1),

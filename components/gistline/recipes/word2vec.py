@@ -1,0 +1,76 @@
+"""Recipe 4: word2vec on labelled and unlabelled text, and classifying by the mean vector."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.read import read_dataset, read_splits
+from gistline.data.split import split
+from gistline.errors import GistlineError
+from gistline.pipeline.neural_vocab import open_vectors
+from gistline.recipes.figures import Figures
+from gistline.report import write_report
+from gistline.vectors.table import WordVectors
+from gistline.workflow.evaluate import evaluate_dataset
+from gistline.workflow.neural import train_neural
+from gistline.workflow.storage import check_destination, save_pipeline
+
+WORD2VEC = {
+    "method": "cbow",
+    "dimensions": 300,
+    "window": 10,
+    "min_count": 40,
+    "drop_stop_words": True,
+    "only_words": True,
+}
+_TEXTS_FOR_MIN_COUNT = 20_000  # With fewer, few words are seen 40 times.
+_KAGGLE_LABELLED, _KAGGLE_UNLABELLED = "labeledTrainData.tsv*", "unlabeledTrainData.tsv*"
+
+
+def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
+    """`data` is any corpus, or the folder of Kaggle's files. `extra` is pretrained vectors."""
+    check_destination(output / "model")
+    train, test = _read(data, reading)
+    figures = Figures(output, "IMDb's 25,000 labelled and 50,000 unlabelled reviews")
+    settings = WORD2VEC if len(train) >= _TEXTS_FOR_MIN_COUNT else WORD2VEC | {"min_count": None}
+    components = {"vector_textcat": {"word2vec": settings}}
+    nlp = train_neural(train, "vectors", topics=0, vectors=extra, components=components)
+    save_pipeline(nlp, output / "model", [data])
+    _ask_questions(open_vectors(output / "model"), figures)
+
+    evaluation = evaluate_dataset(nlp, test)
+    figures.add("Mean vector and logistic regression: accuracy", evaluation.accuracy, 0.874)
+    for label, counts in evaluation.confusion.items():
+        row = ", ".join(f"{count:,} as {predicted}" for predicted, count in counts.items())
+        figures.add(f"Confusion matrix, {label}", row)
+    write_report(nlp, test, output / "report.html", charts=output / "charts")
+
+
+def _read(data: Path, reading: ReadOptions) -> tuple[Dataset, Dataset]:
+    train, test = read_splits(next(data.glob(_KAGGLE_LABELLED), data), reading)
+    if test is None:
+        train, test = split(train, 0.2, 0)
+    for file in sorted(data.glob(_KAGGLE_UNLABELLED))[:1]:
+        texts = read_dataset(file, replace(reading, ignore_labels=True)).texts
+        labels = train.labels + [None] * len(texts)
+        train = replace(train, texts=train.texts + texts, labels=labels, rows=[], columns={})
+    return train, test
+
+
+def _ask_questions(vectors: WordVectors, figures: Figures) -> None:
+    def names(ranking: list[tuple[str, float]]) -> str:
+        return ", ".join(word for word, _ in ranking[:5])
+
+    people = ["man", "woman", "child", "kitchen"]
+    questions = [
+        ("Neighbours of awful", lambda: names(vectors.neighbours(["awful"])), None),
+        ("Similarity of man and woman", lambda: vectors.similarity("man", "woman"), None),
+        ("man : king :: woman : ?", lambda: names(vectors.analogy("man", "king", "woman")), None),
+        (f"Odd one out of {' '.join(people)}", lambda: vectors.odd_one_out(people), "kitchen"),
+    ]
+    figures.add("Words with a vector", len(vectors.words))
+    for name, answer, known in questions:
+        try:
+            figures.add(name, answer(), known)
+        except GistlineError:
+            figures.add(name, "a word has no vector", known)

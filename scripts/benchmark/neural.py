@@ -1,0 +1,90 @@
+"""The dense models: a table to choose by, and CPU inference beside stock spacy-transformers."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import spacy
+from harness import load, run_sections, show, timed
+from spacy.language import Language
+
+import gistline
+from gistline.data.dataset import Dataset
+from gistline.workflow.evaluate import evaluate_dataset
+from gistline.workflow.neural import train_neural
+from gistline.workflow.storage import save_pipeline
+from gistline.workflow.train import train_dataset
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_REVIEWS = 256
+
+
+def inference(data: Path) -> None:
+    """IMDb reviews a second, with the same weights. Stock runs its transformer and no head."""
+    train, test = load(data, "imdb")
+    few = train.take(range(0, len(train), len(train) // 40))
+    texts = [test.texts[row] for row in np.random.default_rng(0).permutation(len(test))[:_REVIEWS]]
+    trained = train_neural(few, "transformer", "en", topics=0, base_model=ENCODER, epochs=1)
+    stock = spacy.blank("en")
+    transformer: Any = stock.add_pipe("transformer", config={"model": {"name": ENCODER}})
+    stock.initialize()
+    ours: Any = trained.get_pipe("transformer_textcat")
+    transformer.model.transformer.load_state_dict(ours.fitted.encoder.transformer.state_dict())
+
+    theirs = _texts_a_second(stock, texts, few.texts[:8])
+    show("stock spacy-transformers", f"{theirs:.1f} /s")
+    with TemporaryDirectory() as folder:
+        save_pipeline(trained, Path(folder, "model"))
+        for precision in ("auto", "float32"):
+            config = {"components": {"transformer_textcat": {"settings": {"precision": precision}}}}
+            nlp = spacy.load(Path(folder, "model"), config=config)
+            speed = _texts_a_second(nlp, texts, few.texts[:8])
+            show(f"gistline, precision {precision}", f"{speed:.1f} /s", f"{speed / theirs:.1f}×")
+
+
+def models(data: Path) -> None:
+    """Each model with its defaults on the sentences corpus, but MiniLM as both transformers."""
+    train, test = load(data, "sentences")
+    show("model", "accuracy", "training", "texts a second", "size")
+    for model in ("ngrams", "vectors", "bilstm", "encoder", "transformer"):
+        _show_model(model, train, test)
+
+
+def few_shot(data: Path) -> None:
+    """The frozen encoder on banking77 with ten examples a label, over three samples."""
+    train, test = load(data, "banking77")
+    labels = np.array(train.labels).ravel()
+    for seed in range(3):
+        generator = np.random.default_rng(seed)
+        by_label = (np.flatnonzero(labels == label) for label in np.unique(labels))
+        rows = np.concatenate([generator.choice(own, 10, replace=False) for own in by_label])
+        nlp = train_neural(train.take(rows), "encoder", "en", topics=0)
+        show(f"sample {seed}", evaluate_dataset(nlp, test).accuracy)
+
+
+def _show_model(model: str, train: Dataset, test: Dataset) -> None:
+    def fit() -> Language:
+        if model == "ngrams":
+            return train_dataset(train, "en", topics=0)
+        base_model = ENCODER if model in ("encoder", "transformer") else None
+        return train_neural(train, model, "en", topics=0, base_model=base_model)
+
+    seconds, nlp = timed(fit)
+    gistline.predict(nlp, train.texts[:64])
+    predicting, prediction = timed(lambda: gistline.predict(nlp, test.texts))
+    with TemporaryDirectory() as folder:
+        save_pipeline(nlp, Path(folder, "model"))
+        size = sum(file.stat().st_size for file in Path(folder).rglob("*") if file.is_file())
+    accuracy = evaluate_dataset(nlp, test, prediction).accuracy
+    speed = len(test) / predicting
+    show(model, accuracy, f"{seconds:.0f} s", f"{speed:,.0f}", f"{size / 1e6:.1f} MB")
+
+
+def _texts_a_second(nlp: Language, texts: list[str], warm_up: list[str]) -> float:
+    list(nlp.pipe(warm_up))
+    return len(texts) / timed(lambda: sum(1 for _ in nlp.pipe(texts)))[0]
+
+
+if __name__ == "__main__":
+    run_sections(__doc__, {"inference": inference, "models": models, "few-shot": few_shot})

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn.utils.rnn import pack_sequence
+
+from gistline.neural.bilstm import BiLstm, length_limit
+from gistline.neural.encoder import Encoder
+from gistline.neural.pretrained import load_pretrained
+from gistline.neural.settings import BiLstmShape
+
+
+@pytest.fixture(scope="module")
+def pretrained():
+    return load_pretrained("sentence-transformers/all-MiniLM-L6-v2")
+
+
+def test_the_padded_bilstm_equals_torchs_bidirectional_one_on_packed_sequences():
+    rng = np.random.default_rng(0)
+    shape = BiLstmShape(width=6, top_width=4, pooling="last", dropout=0.5)
+    network = BiLstm(rng.normal(size=(20, 5)).astype(np.float32), 3, shape)
+    sequences = [rng.integers(20, size=length) for length in (3, 17, 1, 8)]
+    peer = torch.nn.LSTM(5, 6, bidirectional=True)
+    reverse = {f"{name}_reverse": value for name, value in network.reverse.state_dict().items()}
+    peer.load_state_dict(network.onward.state_dict() | reverse)
+    packed = pack_sequence([network.table[ids] for ids in sequences], enforce_sorted=False)
+    _, (last_states, _) = network.top(peer(packed)[0])
+    expected = network.output(last_states[0]).detach().numpy()
+    assert network.margins(sequences) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_length_limit_is_the_mean_plus_two_deviations():
+    assert length_limit([np.zeros(10), np.zeros(30)]) == 40
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.05)])
+def test_a_texts_vector_is_the_mean_of_the_transformers_states(pretrained, precision, tolerance):
+    text = "The room was lovely, but the lift never came."
+    encoder = Encoder(pretrained, 256, precision)
+    with torch.no_grad():
+        states = pretrained.transformer(**pretrained.tokenizer(text, return_tensors="pt"))
+    vector, _ = encoder.embed(encoder.pieces([f"<p>{text}</p>", "word " * 100]))
+    assert vector == pytest.approx(states.last_hidden_state[0].mean(dim=0).numpy(), abs=tolerance)
+
+
+def test_every_window_of_a_long_text_counts_once(pretrained):
+    encoder = Encoder(pretrained, 16, "float32")
+    parts = ["good " * encoder.room, "bad " * encoder.room, "hotel " * encoder.room]
+    *apart, whole = encoder.embed(encoder.pieces([*parts, "".join(parts)]))
+    assert whole == pytest.approx(np.mean(apart, axis=0), abs=1e-5)
