@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gistline.workflow.explain import explain as explain
     from gistline.workflow.explain import strongest_terms as strongest_terms
     from gistline.workflow.predict import predict as predict
+    from gistline.workflow.storage import save_pipeline as save_pipeline
     from gistline.workflow.topics import describe_topics as describe_topics
     from gistline.workflow.train import train as train
     from gistline.workflow.tune import tune as tune
@@ -32,6 +33,7 @@ _MODULES = {
     "explain": "workflow.explain",
     "predict": "workflow.predict",
     "predict_dask": "workflow.cluster_frames",
+    "save_pipeline": "workflow.storage",
     "strongest_terms": "workflow.explain",
     "train": "workflow.train",
     "train_topics_dask": "workflow.cluster_topics",

@@ -73,6 +73,23 @@ def test_tuning_keeps_the_options_that_are_given():
         assert (settings.learner, settings.C, settings.ngrams) == ("logistic", 7, (1, 1))
 
 
+def test_a_few_answers_repeated_many_times_are_learnt():
+    nlp = train(["good stuff"] * 15 + ["bad junk"] * 5, ["a"] * 15 + ["b"] * 5)
+    assert gistline.predict(nlp, ["good stuff", "bad junk"]).predicted == ["a", "b"]
+
+
+def test_texts_made_of_codes_count_as_known():
+    nlp = train([f"{100 + n % 7} {900 + n % 2}" for n in range(80)], ["even", "odd"] * 40)
+    assert gistline.predict(nlp, ["103 901", "555"], min_confidence=0.5).predicted == ["odd", None]
+
+
+def test_numpy_values_are_options_like_any_other():
+    nlp = train(
+        *reviews(40), seed=np.int64(1), settings={"C": np.float32(2), "ngrams": np.array([1, 2])}
+    )
+    assert nlp.get_pipe("ngram_textcat").chosen[0]["C"] == 2
+
+
 def skewed(count, share, seed):
     """The rare label's telling word is also in twice as many texts of the common one."""
     rng, texts, labels = random.Random(seed), reviews(count, seed)[0], []
@@ -147,6 +164,8 @@ def test_a_corpus_beyond_the_sample_is_fitted_on_every_row(monkeypatch):
         ({"settings": []}, "settings"),
         ({"calibrate": False}, "calibrate"),
         ({"tuned": False}, "tuned"),
+        ({"tune": "maybe"}, "tune"),
+        ({"seed": -1}, "seed"),
     ],
 )
 def test_an_impossible_setting_is_refused_by_name_before_training(config, named, monkeypatch):

@@ -3,19 +3,16 @@
 import csv
 import json
 
+import commands
 import pytest
 import spacy
 from planted import reviews, subject_labels
-from typer.testing import CliRunner
 
 import gistline
-from gistline.cli import make_app
 
 
 def run(*arguments):
-    result = CliRunner().invoke(make_app(), list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
+    return commands.run(*arguments).out
 
 
 @pytest.fixture
@@ -25,10 +22,8 @@ def model(nlp, tmp_path):
 
 
 def write_table(path, count):
-    with path.open("w", newline="") as file:
-        rows = zip(*reviews(count, 2), subject_labels(count), strict=True)
-        csv.writer(file).writerows([("text", "label", "product"), *rows])
-    return path
+    texts, labels = reviews(count, 2)
+    return commands.write_csv(path, text=texts, label=labels, product=subject_labels(count))
 
 
 def test_explain_prints_the_text_and_sums_its_evidence(nlp, model):
@@ -42,8 +37,8 @@ def test_explain_prints_the_text_and_sums_its_evidence(nlp, model):
 
 
 def test_explain_without_a_text_lists_the_strongest_terms(model):
-    terms = json.loads(run("explain", model, "--length", 3, "--top", 4, "--json"))
-    assert [[len(own["term"].split()) for own in terms[label]] for label in terms] == [[3] * 4] * 2
+    terms = json.loads(run("explain", model, "--length", 2, "--top", 4, "--json"))
+    assert [[len(own["term"].split()) for own in terms[label]] for label in terms] == [[2] * 4] * 2
 
 
 def test_topics_compares_by_any_column(model, tmp_path):

@@ -11,6 +11,7 @@ from spacy.cli.apply import apply
 from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
 from spacy.tokens import DocBin
+from spacy.training import Example
 from thinc.api import Config
 
 import gistline
@@ -68,6 +69,18 @@ def test_stock_corpora_train_evaluate_and_apply(tmp_path, reader):
     apply(lines, tmp_path / "out.spacy", model, "text", 16, 1)
     docs = list(DocBin().from_disk(tmp_path / "out.spacy").get_docs(spacy.blank("en").vocab))
     assert [doc.cats for doc in docs] == [doc.cats for doc in spacy.load(model).pipe(texts)]
+
+
+def test_a_loop_on_a_loaded_pipeline_does_not_retrain_on_its_old_corpus(tmp_path):
+    nlp = run(
+        CONFIGS / "classifier_fixed.cfg",
+        tmp_path,
+        write_lines(tmp_path / "old.jsonl", *reviews(40)),
+    )
+    examples = [Example.from_dict(nlp.make_doc("Quite new."), {"cats": {"A": 1}})]
+    nlp.initialize(lambda: examples)
+    with pytest.raises(gistline.GistlineError, match="fit"):
+        nlp.update(examples)
 
 
 def test_topics_train_on_unlabelled_lines(tmp_path):

@@ -52,6 +52,10 @@ def test_case_width_quotes_and_normal_form_fold_together():
     assert {tuple(map(fold, words(text))) for text in variants} == {("café", "do", "n't", "1")}
 
 
+def test_the_turkish_capital_i_folds_to_a_plain_one():
+    assert fold("İyi") == "iyi"
+
+
 @given(TEXTS)
 def test_runs_are_what_the_textbook_pattern_finds(text):
     assert words(text, "runs") == re.findall(r"\w+|[^\w\s]+", text)

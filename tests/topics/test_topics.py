@@ -31,6 +31,20 @@ def test_planted_topics_are_recovered(topics):
     assert np.allclose(nlp.get_pipe("topic_tagger").topic_terms.sum(axis=1), 1)
 
 
+def test_small_topics_are_found_beside_large_ones():
+    _, planted = topic_corpus(18, count=1)
+    rng = random.Random(0)
+    owners = rng.choices(range(18), [1 / rank for rank in range(1, 19)], k=2000)
+    texts = [" ".join(rng.choices(planted[owner], k=20)) for owner in owners]
+    found = gistline.predict(train(texts, 18, settings={"max_doc_share": 1}), texts).topic
+    assert len(set(zip(owners, found, strict=True))) == len(set(found)) == 18
+
+
+def test_a_seed_name_that_a_config_cannot_hold_is_refused():
+    with pytest.raises(GistlineError, match="size: small"):
+        train(reviews(40)[0], 2, seed_words={"size: small": ["bed"]})
+
+
 def test_a_texts_shares_follow_its_words():
     texts, planted = topic_corpus(4)
     result = gistline.predict(train(texts, 4), [" ".join(planted[0] * 3 + planted[1])])

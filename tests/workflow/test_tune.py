@@ -1,3 +1,4 @@
+import pickle
 import random
 
 import numpy as np
@@ -51,6 +52,14 @@ def test_the_estimator_cross_validates_in_a_pipeline_with_labels_of_any_type():
     model = make_pipeline(shout, gistline.TextClassifier(tune=False))
     assert cross_val_score(model, texts, numbers, cv=3, scoring="roc_auc").min() > 0.95
     assert clone(model).fit(texts, numbers).predict(texts[:2]).tolist() == [9, 10]
+
+
+def test_the_estimator_goes_through_a_parallel_search_and_pickle():
+    texts, labels = reviews(100)
+    grid = {"settings": [{"C": c} for c in np.logspace(-1, 0, 2)]}
+    search = GridSearchCV(gistline.TextClassifier(tune=False), grid, cv=2, n_jobs=2)
+    best = search.fit(texts, labels).best_estimator_
+    assert pickle.loads(pickle.dumps(best)).predict(texts).tolist() == labels
 
 
 def test_the_estimator_takes_an_indicator_matrix():

@@ -51,7 +51,8 @@ class Decision:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         labels, thresholds = tuple(state["labels"]), dict(state["thresholds"])
-        require(len(set(labels)) == len(labels) > 1 - state["multilabel"], "labels")
+        fewest = 1 if state["multilabel"] else 2
+        require(len(set(labels)) == len(labels) >= fewest, "labels")
         require(all(0 < threshold <= 1 for threshold in thresholds.values()), "thresholds")
         return cls(labels, state["multilabel"], thresholds, bool(state["at_least_one"]))
 

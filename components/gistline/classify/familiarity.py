@@ -17,10 +17,11 @@ _SURELY_ENOUGH = 0.8
 
 def content_flags(vocabulary: Vocabulary) -> np.ndarray:
     """For each word, whether it is a real word or an emoji, and not a number or punctuation."""
-    flags = (
-        word[0].isalpha() or unicodedata.category(word[0]) == "So" for word in vocabulary.words
-    )
-    return np.array([*flags, False])  # Negative ids read the extra flag.
+    firsts = (word[0] for word in vocabulary.words)
+    flags = np.array([own.isalpha() or unicodedata.category(own) == "So" for own in firsts], bool)
+    # Where the texts are mostly numbers or codes, those are their words.
+    flags |= 2 * flags.sum() < len(flags)
+    return np.append(flags, False)  # Negative ids read the extra flag.
 
 
 def known_shares(stream: TermIds, is_content: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Trains the classifier: validate, choose, fit on everything, calibrate."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def fit_classifier(corpus: Corpus, truth: Truth, wording: Wording, plan: Plan) -
     folds = Folds(corpus.take(sample), truth.take(sample), wording, FOLDS, plan.seed)
     parts = held_out_parts(folds, plan.tunes) if plan.calibrate else []
     held_out = folds.truth.take(np.concatenate([_NO_ROWS, *parts]))
-    blend, fits = _choose_and_fit(folds, parts, held_out, plan)
+    blend, fits = (_tune_and_fit if plan.tunes else _fit_as_planned)(folds, parts, plan)
     members = [_member(folds, trial.settings, fit) for trial, fit in zip(blend, fits, strict=True)]
     folds.forget_counts()
     if not any(len(member.counter.nodes) for member in members):
@@ -59,24 +59,32 @@ def fit_classifier(corpus: Corpus, truth: Truth, wording: Wording, plan: Plan) -
     return Classifier(scaled, decision, tail, tail.unbend(base_margins), enough, validation)
 
 
-def _choose_and_fit(
-    folds: Folds, parts: list[np.ndarray], held_out: Truth, plan: Plan
+def _fit_as_planned(
+    folds: Folds, parts: list[np.ndarray], plan: Plan
 ) -> tuple[list[Trial], list[Fit]]:
-    """The members with their held-out margins, and their fits on all rows."""
-    given = plan.settings if isinstance(plan.settings, Mapping) else {}
-    options = plan.pinned() or candidates(folds.corpus, folds.truth, folds.wording.lang, given)
-    if not plan.tunes:
-        # With nothing to choose, the final fit can run beside those that calibrate it.
-        options = plan.pinned() or options[:1]
-        fits = _fit_all(folds, options, [_NO_ROWS, *parts], [])
-        blend = [_trials(settings, own, [])[0] for settings, own in zip(options, fits, strict=True)]
-        return blend, [own[0] for own in fits]
+    """With nothing to choose, the final fit runs beside those that calibrate it."""
+    options = plan.pinned or _candidates(folds, plan)[:1]
+    fits = _fit_all(folds, options, [_NO_ROWS, *parts], [])
+    blend = [_trials(settings, own, [])[0] for settings, own in zip(options, fits, strict=True)]
+    return blend, [own[0] for own in fits]
+
+
+def _tune_and_fit(
+    folds: Folds, parts: list[np.ndarray], plan: Plan
+) -> tuple[list[Trial], list[Fit]]:
+    """The chosen members with their held-out margins, and their fits on all rows."""
+    options, held_out = _candidates(folds, plan), folds.truth.take(np.concatenate(parts))
     logger.info("Trying %d kinds of features on %d held-out texts", len(options), len(held_out))
-    path = [] if "C" in given else C_PATH
+    path = [] if "C" in plan.given else C_PATH
     fits = _fit_all(folds, options, parts, path)
     paths = [_trials(settings, own, path) for settings, own in zip(options, fits, strict=True)]
     blend = choose_blend(paths, held_out)
-    return blend, [own[0] for own in _fit_all(folds, [t.settings for t in blend], [_NO_ROWS], [])]
+    chosen = [trial.settings for trial in blend]
+    return blend, [own[0] for own in _fit_all(folds, chosen, [_NO_ROWS], [])]
+
+
+def _candidates(folds: Folds, plan: Plan) -> list[Settings]:
+    return candidates(folds.corpus, folds.truth, folds.wording.lang, plan.given)
 
 
 def _fit_all(

@@ -10,9 +10,11 @@ from gistline.classify.settings import Settings
 from gistline.classify.truth import Truth
 from gistline.data.split import fold_numbers
 from gistline.features.counted import Counted, Features, counting_key
-from gistline.native.threads import in_parallel
+from gistline.native.threads import in_parallel, thread_count
 from gistline.text.corpus import Corpus
 from gistline.text.view import Wording
+
+_MANY_LABELS = 8
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -31,11 +33,19 @@ class Folds:
         self, corpus: Corpus, truth: Truth, wording: Wording, count: int, seed: int
     ) -> None:
         self.corpus, self.truth, self.wording = corpus, truth, wording
-        self.numbers = fold_numbers(corpus.texts, truth.strata(), count, seed)
+        self._strata = truth.strata()
+        self.numbers = fold_numbers(corpus.texts, self._strata, count, seed)
         self._counted: dict[tuple[object, ...], Counted] = {}
 
     def rows(self, fold: int) -> np.ndarray:
         return np.flatnonzero(self.numbers == fold)
+
+    def distinct_rows(self, fold: int) -> np.ndarray:
+        """Without repeats, which would count as fresh evidence of how well the model does."""
+        rows, texts = self.rows(fold), self.corpus.texts
+        pairs = zip(rows.tolist(), self._strata[rows].tolist(), strict=True)
+        distinct = {(texts[row], stratum): row for row, stratum in pairs}
+        return np.array(sorted(distinct.values()), np.int64)
 
     def counted(self, settings: Settings) -> Counted:
         """Call this before fitting on several threads, so that the counting is done once."""
@@ -60,7 +70,7 @@ class Folds:
         return Fit(features, models, [model.margins(unseen) for model in models])
 
     def run(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        """Run fits side by side, unless each has enough labels to keep the cores busy."""
-        if len(self.truth.outputs) > 8 and len(jobs) % 2:
+        """Run fits side by side, or in turn if their many labels share out the cores better."""
+        if len(self.truth.outputs) > _MANY_LABELS and len(jobs) % thread_count():
             return [function(job) for job in jobs]
         return in_parallel(function, jobs)

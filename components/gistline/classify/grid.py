@@ -34,14 +34,19 @@ def search(
     folds: Folds, grid: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any], plain: bool = False
 ) -> list[GridRow]:
     """Other options come from `fixed`, then from the usual model or, if `plain`, plain counts."""
+    if single := [name for name, own in grid.items() if np.isscalar(own) or own is None]:
+        raise GistlineError(f"The grid needs a list of values for {single[0]}, even of one.")
     if not 0 < np.prod([len(values) for values in grid.values()], dtype=float) <= MOST_COMBINATIONS:
         raise GistlineError(f"The grid needs from 1 to {MOST_COMBINATIONS:,} combinations.")
     rows = []
     for values in product(*grid.values()):
         options = dict(zip(grid, values, strict=True))
         given = {**fixed, **options}
-        usual = candidates(folds.corpus, folds.truth, folds.wording.lang, given)[0]
-        rows.append(GridRow(options, Settings.parse(given) if plain else usual, []))
+        if plain:
+            settings = Settings.parse(given)
+        else:
+            settings = candidates(folds.corpus, folds.truth, folds.wording.lang, given)[0]
+        rows.append(GridRow(options, settings, []))
     # Rows that differ only in C are one path, and paths that count alike share their counts.
     paths: dict[Settings, list[GridRow]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: (repr(counting_key(row.settings)), row.settings.C)):

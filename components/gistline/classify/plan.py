@@ -20,9 +20,8 @@ class Plan:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if isinstance(self.settings, Mapping):
-            check_given(self.settings)
-        elif not self.pinned():
+        check_given(self.given)
+        if not (isinstance(self.settings, Mapping) or self.pinned):
             raise GistlineError("settings = [] is not possible. List at least one model.")
         if self.tunes and not self.calibrate:
             raise GistlineError(
@@ -31,8 +30,13 @@ class Plan:
 
     @property
     def tunes(self) -> bool:
-        return self.tune and isinstance(self.settings, Mapping)
+        return self.tune and not self.pinned
 
+    @property
+    def given(self) -> Mapping[str, Any]:
+        return self.settings if isinstance(self.settings, Mapping) else {}
+
+    @property
     def pinned(self) -> list[Settings]:
         blend = [] if isinstance(self.settings, Mapping) else self.settings
         return [Settings.parse(member) for member in blend]

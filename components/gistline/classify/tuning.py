@@ -36,8 +36,7 @@ def held_out_parts(folds: Folds, tuning: bool) -> list[np.ndarray]:
     enough = np.inf if has_rare_label else min(_ENOUGH_TEXTS[tuning], _ENOUGH_MARGINS / outputs)
     parts: list[np.ndarray] = []
     for fold in range(FOLDS):
-        rows = folds.rows(fold)
-        if len(rows) and sum(map(len, parts)) < enough:
+        if sum(map(len, parts)) < enough and len(rows := folds.distinct_rows(fold)):
             parts.append(rows[:: len(rows) * outputs // _MOST_MARGINS + 1])
     return parts
 

@@ -1,11 +1,12 @@
 """Puts the standard pipeline together, and writes the `spacy train` config for it."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Set
 from typing import Any
 
 import spacy
 from spacy.language import Language
-from thinc.api import Config
+from thinc.api import Config, ConfigValidationError
 
 from gistline.errors import GistlineError
 from gistline.pipeline import factories  # noqa: F401  (registers them, installed or not)
@@ -48,14 +49,32 @@ def assemble(lang: str, components: Mapping[str, Mapping[str, Any]]) -> Language
     tokenizer = {"@tokenizers": "gistline.Tokenizer.v1"}
     nlp = spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer, "batch_size": 256}})
     for name in sorted(components, key=COMPONENTS.index):
-        factory = f"gistline_{name}"
-        options = nlp.get_factory_meta(factory).default_config or {}
-        if unknown := sorted(components[name].keys() - options.keys()):
-            raise GistlineError(
-                f'{name} has no option "{unknown[0]}". It has {", ".join(options)}.'
-            )
-        nlp.add_pipe(factory, name, config=dict(components[name]))
+        add_component(nlp, name, components[name])
     return nlp
+
+
+def add_component(nlp: Language, name: str, options: Mapping[str, Any]) -> None:
+    """As `nlp.add_pipe`, with NumPy's values taken as Python's and mistakes refused in one line."""
+    factory = f"gistline_{name}"
+    known = nlp.get_factory_meta(factory).default_config or {}
+    if unknown := sorted(options.keys() - known.keys()):
+        raise GistlineError(f'{name} has no option "{unknown[0]}". It has {", ".join(known)}.')
+    written = json.dumps(dict(options), default=_plain)
+    if "${" in written:
+        raise GistlineError(f'The options of {name} hold "${{", which a config cannot save.')
+    config = json.loads(written)
+    if not (isinstance(seed := config.get("seed", 0), int) and seed >= 0):
+        raise GistlineError(f"seed = {seed} is not possible. Give a whole number from 0 up.")
+    try:
+        nlp.add_pipe(factory, name, config=config)
+    except ConfigValidationError as error:
+        raise GistlineError(f"{name}: {' '.join(error.text.split())}") from None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Set):
+        return sorted(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def training_config(nlp: Language) -> Config:

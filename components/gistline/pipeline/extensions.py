@@ -29,7 +29,6 @@ def _is_filtered(token: Token) -> bool:
     mask = token.doc.user_data.get(STOP_MASK)
     if mask is not None and len(mask) != len(token.doc):
         raise GistlineError(
-            "This Doc's tokens were merged or split after stopword_filter ran. "
-            "Put stopword_filter after the component that retokenizes."
+            "This Doc was cut or retokenized after stopword_filter ran. Run the filter again."
         )
     return mask is not None and bool(mask[token.i])

@@ -1,5 +1,6 @@
 """Marks stop words in `token._.is_filtered`. The text and spaCy's own `is_stop` never change."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -54,19 +55,18 @@ class StopwordFilter(Component):
 
 
 def make_wording(component: Component, base: str, add: list[str], keep: list[str]) -> Wording:
-    """With the lemmas of the last normalizer before `component`, or else dictionary lemmas."""
-    lang = str(component.nlp.lang)
-    modes = [other.mode for other in component.upstream() if isinstance(other, LemmaNormalizer)]
-    kept = frozenset(map(fold, keep))
-    return Wording(lang, ["dictionary", *modes][-1], stop_list(base, lang, add, keep), kept)
+    lang, kept = str(component.nlp.lang), frozenset(map(fold, keep))
+    return Wording(lang, _lemma_mode_before(component), stop_list(base, lang, add, keep), kept)
 
 
 def wording_before(component: Component) -> Wording:
     """What the components before this one are set to. Defaults stand in for missing ones."""
-    wording = make_wording(component, "language", [], [])
-    for other in component.upstream():
-        if isinstance(other, StopwordFilter):
-            wording = Wording(
-                wording.lang, wording.lemma_mode, other.words, other.wording.kept_words
-            )
-    return wording
+    filters = [other for other in component.upstream() if isinstance(other, StopwordFilter)]
+    if not filters:
+        return make_wording(component, "language", [], [])
+    return replace(filters[-1].wording, lemma_mode=_lemma_mode_before(component))
+
+
+def _lemma_mode_before(component: Component) -> str:
+    modes = [other.mode for other in component.upstream() if isinstance(other, LemmaNormalizer)]
+    return modes[-1] if modes else "dictionary"

@@ -13,10 +13,12 @@ from gistline.pipeline.component import Component
 from gistline.pipeline.corpus import FileCorpus
 from gistline.pipeline.examples import to_dataset
 from gistline.pipeline.routes import corpus_before
-from gistline.pipeline.summary import record_training_data
+from gistline.pipeline.summary import record_training_data, summary_of
+from gistline.text.cleaning import mend_surrogates
 from gistline.text.corpus import Corpus
 
 Model = TypeVar("Model")
+Reader = Callable[[Language], Iterable[Example]]
 _TEXTS_FOR_THE_LOSS = 2_000
 
 
@@ -28,7 +30,7 @@ class Trainable(Component, Generic[Model]):
     def __init__(self, nlp: Language, name: str) -> None:
         super().__init__(nlp, name)
         self._fitted: Model | None = None
-        self._reader: Callable[[Language], Iterable[Example]] | None = None
+        self._reader: Reader | None = None
         self._loss: float | None = None
 
     def learn(self, corpus: Corpus, dataset: Dataset) -> Model:
@@ -51,6 +53,9 @@ class Trainable(Component, Generic[Model]):
         self._fit(*self._prepare(list(examples() if callable(examples) else examples)))
         return self
 
+    def add_label(self, label: str) -> int:
+        raise GistlineError(f"{self.name} takes its labels from its data. Just call fit(examples).")
+
     def fit_dataset(self, dataset: Dataset, corpus: Corpus | None = None) -> Self:
         """Train from scratch. Components that see the same texts can share their `corpus`."""
         self._fit(corpus or corpus_before(self, dataset.texts), dataset)
@@ -70,25 +75,33 @@ class Trainable(Component, Generic[Model]):
         self, examples: Iterable[Example], *, losses: dict[str, float] | None = None, **options: Any
     ) -> dict[str, float]:
         """The first step of `spacy train` fits on the whole corpus, and later ones keep that."""
-        if self._reader is None:
+        if self._loss is None and self._reader is not None:
+            self._fit_on_reader(self._reader, list(examples))
+        if self._loss is None:
             raise GistlineError(
                 f"{self.name} learns from a whole corpus, not batch by batch. In Python, call "
-                f'nlp.get_pipe("{self.name}").fit(examples). In a config, add "corpus = '
-                f'${{corpora.train}}" under [initialize.components.{self.name}], or list a '
-                "sourced component in frozen_components."
+                f'nlp.get_pipe("{self.name}").fit(examples). In a config, make it from its '
+                f'factory, with "corpus = ${{corpora.train}}" under [initialize.components.'
+                f"{self.name}]. If it is sourced, list it in frozen_components."
             )
-        if self._loss is None:
-            if isinstance(self._reader, FileCorpus):
-                dataset = self._reader.read()
-                corpus = corpus_before(self, dataset.texts)
-            else:
-                corpus, dataset = self._prepare(list(self._reader(self.nlp)))
-            self._fit(corpus, dataset)
-            rows = np.arange(0, len(dataset), len(dataset) // _TEXTS_FOR_THE_LOSS + 1)
-            self._loss = self.loss(corpus.take(rows), dataset.take(rows))
         losses = {} if losses is None else losses
         losses[self.name] = self._loss
         return losses
+
+    def _fit_on_reader(self, reader: Reader, batch: list[Example]) -> None:
+        if isinstance(reader, FileCorpus):
+            dataset = reader.read()
+            # A loaded pipeline's config still names its old corpus, and a loop written by hand
+            # does not mean that one.
+            given = {example.predicted.text for example in batch}
+            if given.isdisjoint(map(mend_surrogates, dataset.texts)):
+                return
+            corpus = corpus_before(self, dataset.texts)
+        else:
+            corpus, dataset = self._prepare(list(reader(self.nlp)))
+        self._fit(corpus, dataset)
+        rows = np.arange(0, len(dataset), len(dataset) // _TEXTS_FOR_THE_LOSS + 1)
+        self._loss = self.loss(corpus.take(rows), dataset.take(rows))
 
     def _prepare(self, examples: Sequence[Example]) -> tuple[Corpus, Dataset]:
         if not all(isinstance(example, Example) for example in examples):
@@ -105,4 +118,6 @@ class Trainable(Component, Generic[Model]):
                 f"The corpus is empty, so {self.name} has nothing to learn from. Give it texts."
             )
         self._fitted = self.learn(corpus, dataset)
-        record_training_data(self.nlp, dataset)
+        # Topics that are fitted later, on other texts, leave the classifier's record alone.
+        if hasattr(self, "decision") or not summary_of(self.nlp).get("label_counts"):
+            record_training_data(self.nlp, dataset)

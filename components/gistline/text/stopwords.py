@@ -1,5 +1,6 @@
 """Builds a stop list: a base list, plus words to add, minus words to keep."""
 
+import logging
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +9,9 @@ from gistline.data.decoding import detect_encoding
 from gistline.errors import GistlineError
 from gistline.text.cleaning import fold
 from gistline.text.language import language_stop_words
+from gistline.text.tokens import tokenize
+
+logger = logging.getLogger("gistline")
 
 # Dropping these would turn "not good" into "good".
 _NEGATIONS = {
@@ -49,6 +53,9 @@ def stop_list(
     base: str, lang: str, add: Iterable[str] = (), keep: Iterable[str] = ()
 ) -> frozenset[str]:
     """`base` is "language", "sklearn", "none", or the path of a file with a word a line."""
+    add = list(add)
+    if several := [word for word in add if len(tokenize([word]).keys) > 1]:
+        logger.warning("A stop word is one token, so list the parts of: %s.", ", ".join(several))
     words = {fold(word) for word in (*_base_list(base, lang), *add)}
     return frozenset(words - {fold(word) for word in keep} - {""})
 

@@ -1,5 +1,6 @@
 """The options of the topic model."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
@@ -8,6 +9,7 @@ from gistline.options import Options
 
 MOST_TOPICS = 1_000
 USUAL_TOPICS = 10
+_CONFIG_KEY = re.compile(r"\w([^:=\n\r]*[^:=\s])?")
 
 
 class TopicSettings(Options):
@@ -34,5 +36,11 @@ class TopicSettings(Options):
             raise ValueError(
                 f"seed_words names {len(self.seed_words)} topics, but topics = {self.topics}. "
                 "Ask for more topics."
+            )
+        # A saved pipeline's config holds the names as keys.
+        if unsafe := [name for name in self.seed_words if not _CONFIG_KEY.fullmatch(name)]:
+            raise ValueError(
+                f'seed_words cannot name a topic "{unsafe[0]}". Start with a letter or digit and '
+                "leave out : and =. You can rename the topic freely after training."
             )
         return self

@@ -12,6 +12,7 @@ from gistline.features.weighting import Weighting, idf
 from gistline.native.threads import in_parallel
 
 _FINE_ROUNDS, _FINAL_ROUNDS = 8, 3
+_MOST_SPARE_CLUSTERS = 90
 _SMOOTHING = 0.3
 _PART_WORK = 8_000_000
 
@@ -20,8 +21,8 @@ def first_guess(counts: Rows, topics: int, seeds: list[np.ndarray], seed: int) -
     """Terms × topics. The first topics start from the texts that hold the columns in `seeds`."""
     scales = idf("smooth", counts.holders(), counts.height) - 1
     vectors = Weighting("log", scales.astype(np.float32), True).apply(counts)
-    # Twice as many clusters, merged in pairs, rarely miss a subject or count one twice.
-    fine = 2 * topics
+    # Several times too many clusters, merged again, rarely miss a subject or count one twice.
+    fine = min(4 * topics, topics + _MOST_SPARE_CLUSTERS)
     clusters = np.random.default_rng(seed).permutation(counts.height) % fine
     clusters = _k_means(vectors, clusters, fine, _FINE_ROUNDS)
     clusters = _merge(_sums(vectors, clusters, fine), topics)[clusters]

@@ -16,10 +16,11 @@ from gistline.text.characters import FIRST_IDEOGRAPH
 from gistline.text.cleaning import fold
 from gistline.text.corpus import Corpus
 from gistline.text.view import View, Wording
-from gistline.topics.settings import TopicSettings
+from gistline.topics.settings import USUAL_TOPICS, TopicSettings
 
 # Filler is whatever is in more than 15% of texts. In a corpus on a few subjects that would be
-# most of the words, so the limit gives way until two thirds of them are left.
+# most of the words, so the limit gives way until two thirds of them are left. It also starts
+# higher when few topics are asked for, since a topic's own words are then in many texts.
 _SHARE_LIMITS = (0.15, 0.3, 0.5, 1.0)
 _WORDS_LEFT = 2 / 3
 # The vocabulary is the commonest 10,000 terms, or as many as cover 90% of the words.
@@ -58,8 +59,9 @@ def seed_ids(counter: TermCounter, seeds: list[str]) -> list[int]:
 def spell_phrases(counter: TermCounter, corpus: Corpus) -> dict[str, str]:
     """How each phrase is usually written, where that differs: "special effects", not "effect"."""
     spellings: dict[int, Counter[str]] = defaultdict(Counter)
-    has_phrases = bool((counter.lengths > 1).any())
-    for batch in corpus.batches[:: len(corpus.batches) // _SPELLED_BATCHES + 1] * has_phrases:
+    if not (counter.lengths > 1).any():
+        return {}
+    for batch in corpus.batches[:: len(corpus.batches) // _SPELLED_BATCHES + 1]:
         phrases = counter.columns_of(counter.find(batch)[0][1])
         ends = np.flatnonzero(phrases >= 0)
         stream = counter.vocabulary.view.stream
@@ -97,7 +99,10 @@ def _words_and_phrases(counter: TermCounter, corpus: Corpus, seeds: list[int]) -
 def _within_limits(counts: Rows, settings: TopicSettings, is_seed: np.ndarray) -> np.ndarray:
     """The columns to keep. A seed word is exempt from all limits but `min_docs`."""
     holders, totals = counts.holders(), counts.column_sums()
-    for share in [settings.max_doc_share] if settings.max_doc_share else _SHARE_LIMITS:
+    few = isinstance(settings.topics, int) and settings.topics < USUAL_TOPICS
+    lowest = min(2 / int(settings.topics or 1), 0.5) if few else 0
+    limits = [limit for limit in _SHARE_LIMITS if limit >= lowest]
+    for share in [settings.max_doc_share] if settings.max_doc_share else limits:
         kept = within_limits(holders, counts.height, settings.min_docs, share)
         if totals[kept].sum() >= _WORDS_LEFT * totals[holders >= settings.min_docs].sum():
             break

@@ -4,6 +4,7 @@ from spacy.language import Language
 
 from gistline.classify import evidence
 from gistline.classify.evidence import Explanation, StrongTerm
+from gistline.data.cells import cell_text
 from gistline.data.dataset import as_texts
 from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.pipeline.routes import corpus_before
@@ -21,6 +22,7 @@ def explain(nlp: Language, text: str, label: str | None = None) -> Explanation:
     """The n-grams behind the score of `label`; by default, of the predicted label."""
     textcat = need(nlp, NgramTextcat)
     (batch,) = corpus_before(textcat, as_texts([text])).batches
+    label = None if label is None else cell_text(label)
     return DisplayedExplanation(**vars(evidence.explain(textcat.fitted, batch, label)))
 
 
@@ -29,5 +31,5 @@ def strongest_terms(
 ) -> dict[str, list[StrongTerm]]:
     """For each label, or just `label`, its strongest terms; only of `length` words, if given."""
     model = need(nlp, NgramTextcat).fitted
-    labels = model.decision.labels if label is None else [label]
+    labels = model.decision.labels if label is None else [cell_text(label)]
     return {own: evidence.strongest_terms(model, own, count, length) for own in labels}

@@ -35,8 +35,9 @@ def check_destination(folder: Path) -> None:
         raise GistlineError(f"{folder} exists and is not a pipeline. Choose another output folder.")
 
 
-def save_pipeline(nlp: Language, folder: Path, inputs: Sequence[Path] = ()) -> None:
-    check_destination(folder)
+def save_pipeline(nlp: Language, folder: str | Path, inputs: Sequence[Path] = ()) -> None:
+    """As `nlp.to_disk`, but whole or not at all, and without the words of its Docs."""
+    check_destination(Path(folder))
     with atomic_folder(folder, inputs) as staged:
         without_text_strings(nlp).to_disk(staged)
 

@@ -1,7 +1,7 @@
 """Describes a pipeline's topics and, given texts, their typical examples and their leans."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,27 +70,38 @@ def describe_dataset(
     """As `describe_topics`. The leans are toward the dataset's labels."""
     tagger = need(nlp, TopicTagger)
     model = tagger.fitted
-    weights, coherences = model.weights, model.coherence
-    typical: list[list[Typical]] = [[] for _ in model.names]
-    leaning: list[list[Lean]] = [[] for _ in model.names]
-    if dataset is not None:
-        counts = model.counter.count_all(corpus_before(tagger, dataset.texts).batches)
-        # A text without a known word has no topic, so it takes no part.
-        rows = np.flatnonzero(np.diff(counts.offsets))
-        dataset, counts = dataset.take(rows), counts.take(rows)
-    if dataset is not None and len(dataset):
-        shares = model.lda.infer(counts)
-        weights = _lengths(counts) @ shares / counts.values.sum(dtype=np.float64)
-        coherences = coherence(top_columns(tagger.topic_terms), counts)
-        typical = [_most_typical(dataset, own, examples) for own in shares.T]
-        labelled = np.flatnonzero([row is not None for row in dataset.labels])
-        if any(dataset.labels):
-            leaning = leans(shares[labelled], [row for row in dataset.labels if row is not None])
-    measured: Sequence[float | None] = [
-        None if np.isnan(own) else own for own in coherences.tolist()
-    ]
-    columns = model.names, model.words(words), weights.tolist(), measured, typical, leaning
-    return TopicList(Topic(number, *row) for number, row in enumerate(zip(*columns, strict=True)))
+    coherences = [None if np.isnan(own) else own for own in model.coherence.tolist()]
+    columns = model.names, model.words(words), model.weights.tolist(), coherences
+    topics = TopicList(Topic(number, *row) for number, row in enumerate(zip(*columns, strict=True)))
+    return topics if dataset is None else _measured_on(dataset, tagger, topics, examples)
+
+
+def _measured_on(
+    dataset: Dataset, tagger: TopicTagger, topics: TopicList, examples: int
+) -> TopicList:
+    counts = tagger.fitted.counter.count_all(corpus_before(tagger, dataset.texts).batches)
+    # A text without a known word has no topic, so it takes no part.
+    rows = np.flatnonzero(np.diff(counts.offsets))
+    if not len(rows):
+        return topics
+    dataset, counts = dataset.take(rows), counts.take(rows)
+    shares = tagger.fitted.lda.infer(counts)
+    weights = _lengths(counts) @ shares / counts.values.sum(dtype=np.float64)
+    coherences = coherence(top_columns(tagger.topic_terms), counts)
+    labelled = {row: labels for row, labels in enumerate(dataset.labels) if labels is not None}
+    leaning = (
+        leans(shares[list(labelled)], list(labelled.values())) if any(dataset.labels) else None
+    )
+    return TopicList(
+        replace(
+            topic,
+            weight=float(weights[topic.id]),
+            coherence=float(coherences[topic.id]),
+            typical=_most_typical(dataset, shares[:, topic.id], examples),
+            leans=leaning[topic.id] if leaning else [],
+        )
+        for topic in topics
+    )
 
 
 def _lengths(counts: Rows) -> np.ndarray:
