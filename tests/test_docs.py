@@ -6,11 +6,8 @@ import shlex
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from commands import ROOT, run
 
-from gistline.cli import make_app
-
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -18,15 +15,10 @@ def blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-def gistline(*arguments):
-    result = CliRunner().invoke(make_app(), arguments, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-
-
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    gistline("init", ".")
+    run("init", ".")
     names = {}
     for language, code in blocks(page):
         if language == "python":
@@ -36,7 +28,7 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
         for line in code.replace("\\\n", "").splitlines():
             program, *arguments = shlex.split(line, comments=True)
             assert program == "gistline", "Only Gistline's commands run. Fence others as console."
-            gistline(*arguments)
+            run(*arguments)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -15,10 +15,12 @@ from sklearn.metrics import normalized_mutual_info_score
 
 import gistline
 from gistline.features.rows import Rows
+from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.recipes.imdb import TOPIC_TERMS, without_line_breaks
 from gistline.text.lemmas import lemmatizer
 from gistline.topics.lda import Lda
 from gistline.topics.quality import coherence, perplexity, top_columns
+from gistline.workflow.parts import need
 
 _TEXTS_FOR_PERPLEXITY = 3_000
 
@@ -97,7 +99,7 @@ def contest(
         seconds, nlp = timed(
             partial(gistline.train, train.texts, None, lang_of(name), topics, **options)
         )
-        lda = nlp.get_pipe("topic_tagger").fitted.lda
+        lda = need(nlp, TopicTagger).fitted.lda
         seen, unseen = (gistline.vectorize(nlp, own.texts, "topic_tagger") for own in (train, test))
         fits = {"Gistline": Fitted(seconds, lda.topic_terms(), partial(_infer_with, lda))}
         fits |= {peer: fitters[peer](seen, topics) for peer in peers}

@@ -11,7 +11,7 @@ class Settings(FeatureSettings):
     """Each option is described in docs/tuning.md."""
 
     learner: Literal["svm", "logistic", "naive_bayes"] = "svm"
-    C: float = Field(1.0, gt=0, le=1e6)
+    C: float = Field(default=1.0, gt=0, le=1e6)
     share: PositiveFloat = 1.0
     """This model's part in a blend."""
 

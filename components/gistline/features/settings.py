@@ -22,14 +22,14 @@ class FeatureSettings(Options):
     unknown_count: bool = False
 
     min_docs: PositiveInt = 2
-    max_doc_share: float = Field(1.0, gt=0, le=1)
+    max_doc_share: float = Field(default=1.0, gt=0, le=1)
     max_terms: PositiveInt | None = None
     select: PositiveInt | None = None
 
     tf: TermFrequency = "count"
     idf: Literal["none", "ratio", "log", "smooth"] = "none"
     label_weighting: Literal["none", "naive_bayes", "information"] = "none"
-    label_power: float = Field(1.0, gt=0, le=4)
+    label_power: float = Field(default=1.0, gt=0, le=4)
     scale_columns: bool = False
     scale_rows: bool = False
 

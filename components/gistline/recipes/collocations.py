@@ -80,8 +80,9 @@ def _show_odds(nlp: Language, train: Dataset, figures: Figures) -> None:
 
 def _split_in_order(dataset: Dataset) -> tuple[Dataset, Dataset]:
     """The first three quarters of each label train."""
-    sizes, seen, train, test = Counter(dataset.labels), Counter[object](), [], []
+    sizes, seen = Counter(dataset.labels), Counter[object]()
+    trains = np.zeros(len(dataset), bool)
     for row, label in enumerate(dataset.labels):
         seen[label] += 1
-        (train if seen[label] <= _TRAINING_SHARE * sizes[label] else test).append(row)
-    return dataset.take(train), dataset.take(test)
+        trains[row] = seen[label] <= _TRAINING_SHARE * sizes[label]
+    return dataset.take(np.flatnonzero(trains)), dataset.take(np.flatnonzero(~trains))

@@ -51,7 +51,7 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
     save_grid(rows, output / "grid.csv")
     _compare_lemmas(figures)
     for topics in (10, 100):
-        components = {
+        components: dict[str, dict[str, Any]] = {
             "ngram_textcat": {"settings": [best_row(rows).settings.to_json()]},
             "topic_tagger": {"settings": TOPIC_TERMS},
         }

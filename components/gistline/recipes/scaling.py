@@ -63,7 +63,9 @@ def _join_yelp(reviews: Path, businesses: Path, reading: ReadOptions) -> Dataset
         for place, categories in zip(places.texts, places.columns["categories"], strict=True)
     }
     dataset = read_dataset(reviews, replace(reading, ignore_labels=True, keep=("business_id",)))
-    labels = [label_of.get(place) for place in dataset.columns["business_id"]]
+    labels: list[tuple[str, ...] | None] = [
+        label_of.get(place) for place in dataset.columns["business_id"]
+    ]
     joined = replace(dataset, labels=labels).labelled()
     if not len(joined):
         raise GistlineError(f"No review in {reviews} is of a restaurant or bar in {businesses}.")

@@ -47,7 +47,8 @@ def fold(word: str) -> str:
     if word.isalnum() and word.isascii():
         return word.lower()
     word = _INVISIBLE.sub("", mend_surrogates(clean(word))).translate(_STRAIGHT_QUOTES)
-    return _normalize(word).strip().lower()
+    # The Turkish İ lowers to an i with a second dot.
+    return _normalize(word).strip().lower().replace("i\u0307", "i")
 
 
 def mend_surrogates(word: str) -> str:

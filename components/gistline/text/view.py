@@ -89,7 +89,7 @@ class View:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        return cls(**saved | {"wording": Wording.from_json(saved["wording"])})
+        return replace(cls(**saved), wording=Wording.from_json(saved["wording"]))
 
 
 def _lower(token: str) -> str:

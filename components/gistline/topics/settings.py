@@ -23,7 +23,7 @@ class TopicSettings(Options):
     drop_stop_words: bool = True
     phrases: bool = True
     min_docs: PositiveInt = 2
-    max_doc_share: float | None = Field(None, gt=0, le=1)
+    max_doc_share: float | None = Field(default=None, gt=0, le=1)
     max_terms: PositiveInt | None = None
 
     alpha: PositiveFloat = 0.1

@@ -1,4 +1,4 @@
-"""Writes a spaCy project that needs no checkout: project.yml and its configs."""
+"""Writes a spaCy project that needs no checkout: project.yml, its configs and a sample."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -12,9 +12,10 @@ from gistline.workflow.configs import config_text, linear_configs
 
 def project_files() -> dict[str, str]:
     """Each file's path in the project, and its content."""
-    configs = linear_configs() | neural_configs()
+    configs, shipped = linear_configs() | neural_configs(), files("gistline.workflow")
     return {
-        "project.yml": files("gistline.workflow").joinpath("project.yml").read_text("utf-8"),
+        "project.yml": (shipped / "project.yml").read_text("utf-8"),
+        "assets/sample.csv": (shipped / "sample.csv").read_text("utf-8"),
         **{f"configs/{name}.cfg": config_text(config) for name, config in configs.items()},
     }
 
