@@ -44,11 +44,22 @@ def inference(data: Path) -> None:
 
 
 def models(data: Path) -> None:
-    """Each model with its defaults on the sentences corpus, but MiniLM as both transformers."""
+    """Each model on the sentences corpus, with MiniLM as both transformers.
+
+    The BiLSTM is given the vectors of the row above it, so their time is not in its own.
+    """
     train, test = load(data, "sentences")
     show("model", "accuracy", "training", "texts a second", "size")
-    for model in ("ngrams", "vectors", "bilstm", "encoder", "transformer"):
-        _show_model(model, train, test)
+    with TemporaryDirectory() as folder:
+        options: dict[str, dict[str, Any]] = {
+            "ngrams": {},
+            "vectors": {},
+            "bilstm": {"vectors": Path(folder, "vectors")},
+            "encoder": {"base_model": ENCODER},
+            "transformer": {"base_model": ENCODER},
+        }
+        for model, own in options.items():
+            _show_model(model, own, train, test, Path(folder, model))
 
 
 def few_shot(data: Path) -> None:
@@ -63,19 +74,19 @@ def few_shot(data: Path) -> None:
         show(f"sample {seed}", evaluate_dataset(nlp, test).accuracy)
 
 
-def _show_model(model: str, train: Dataset, test: Dataset) -> None:
+def _show_model(
+    model: str, options: dict[str, Any], train: Dataset, test: Dataset, folder: Path
+) -> None:
     def fit() -> Language:
         if model == "ngrams":
             return train_dataset(train, "en", topics=0)
-        base_model = ENCODER if model in ("encoder", "transformer") else None
-        return train_neural(train, model, "en", topics=0, base_model=base_model)
+        return train_neural(train, model, "en", topics=0, **options)
 
     seconds, nlp = timed(fit)
     gistline.predict(nlp, train.texts[:64])
     predicting, prediction = timed(lambda: gistline.predict(nlp, test.texts))
-    with TemporaryDirectory() as folder:
-        save_pipeline(nlp, Path(folder, "model"))
-        size = sum(file.stat().st_size for file in Path(folder).rglob("*") if file.is_file())
+    save_pipeline(nlp, folder)
+    size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
     accuracy = evaluate_dataset(nlp, test, prediction).accuracy
     speed = len(test) / predicting
     show(model, accuracy, f"{seconds:.0f} s", f"{speed:,.0f}", f"{size / 1e6:.1f} MB")

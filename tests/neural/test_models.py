@@ -1,7 +1,9 @@
 """One table of promises over the four dense models, each really trained."""
 
+import os
 import pickle
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -82,6 +84,21 @@ def test_an_empty_text_gets_the_base_rate_and_abstains(trained):
 def test_it_survives_pickling(trained):
     copy = pickle.loads(pickle.dumps(trained))
     assert copy(TEXTS[0]).cats == pytest.approx(trained(TEXTS[0]).cats)
+
+
+def test_worker_processes_agree_with_a_parent_that_has_used_its_threads(folder):
+    script = (
+        "import spacy, sys; nlp = spacy.load(sys.argv[1]); texts = sys.argv[2:];"
+        "print(*(doc.cats['pos'] for doc in nlp.pipe(texts)));"
+        "print(*(doc.cats['pos'] for doc in nlp.pipe(texts, n_process=2, batch_size=2)))"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script, folder, *TEXTS[:4]],
+        env=os.environ | {"OMP_NUM_THREADS": "2"},
+        timeout=120,
+    )
+    parent, workers = np.loadtxt(printed.splitlines())
+    assert workers == pytest.approx(parent, abs=1e-3)
 
 
 def test_the_commands_predict_with_it(trained, folder, tmp_path):

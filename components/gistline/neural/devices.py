@@ -1,9 +1,16 @@
 """Where networks run, and in what precision. The device is spaCy's: see `spacy.require_gpu`."""
 
+import os
+
 import torch
 from thinc.api import get_torch_default_device
 
 from gistline.neural.settings import Precision
+
+# OpenMP's threads do not survive a fork, so a worker of `nlp.pipe(n_process=2)` would wait for
+# them for ever. Windows does not fork.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def current_device() -> torch.device:

@@ -5,6 +5,7 @@ The stored bytes are what its own `transformer` component keeps: weights, config
 
 import logging
 from pathlib import Path
+from textwrap import shorten
 
 import numpy as np
 from spacy_transformers.data_classes import HFObjects
@@ -23,7 +24,7 @@ def load_pretrained(name: str) -> HFObjects:
     try:
         loaded = huggingface_from_pretrained(name, dict(safe), dict(safe))
     except Exception as error:  # The hub's client, tokenizers and torch each have their own.
-        cause = " ".join(str(error).split())[:160] or type(error).__name__
+        cause = shorten(str(error).partition("\n")[0], 200).rstrip(".") or type(error).__name__
         advice = (
             "Give a folder that save_pretrained wrote, with the model and its tokenizer."
             if Path(name).is_dir()

@@ -16,7 +16,13 @@ _classifier = partial(
     assigns=["doc.cats"],
     default_score_weights={"cats_score": 1.0, "cats_macro_f": 0.0, "cats_f_per_type": None},
 )
-_RUN = {"epochs": None, "settings": {}, "work_dir": None, "resume": False, "seed": 0}
+_RUN: dict[str, Any] = {
+    "epochs": None,
+    "settings": {},
+    "work_dir": None,
+    "resume": False,
+    "seed": 0,
+}
 _BILSTM = {
     "@architectures": "gistline.BiLSTM.v1",
     "width": 64,

@@ -32,7 +32,7 @@ logger = logging.getLogger("gistline")
 
 # By language; "xx" serves all the others.
 ENCODERS = {
-    "en": "sentence-transformers/all-MiniLM-L6-v2",
+    "en": "sentence-transformers/all-mpnet-base-v2",
     "xx": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 TRANSFORMERS = {
@@ -40,7 +40,7 @@ TRANSFORMERS = {
     "zh": "google-bert/bert-base-chinese",
     "xx": "FacebookAI/xlm-roberta-base",
 }
-_TEXTS_AT_ONCE = 2_000
+_TEXTS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Recipe 4: word2vec on labelled and unlabelled text, and classifying by the mean vector."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from gistline.data.read import read_dataset, read_splits
 from gistline.data.split import split
 from gistline.errors import GistlineError
 from gistline.pipeline.neural_vocab import open_vectors
-from gistline.recipes.figures import Figures
+from gistline.recipes.figures import Figures, Value
 from gistline.report import write_report
 from gistline.vectors.table import WordVectors
 from gistline.workflow.evaluate import evaluate_dataset
@@ -62,7 +63,7 @@ def _ask_questions(vectors: WordVectors, figures: Figures) -> None:
         return ", ".join(word for word, _ in ranking[:5])
 
     people = ["man", "woman", "child", "kitchen"]
-    questions = [
+    questions: list[tuple[str, Callable[[], Value], str | None]] = [
         ("Neighbours of awful", lambda: names(vectors.neighbours(["awful"])), None),
         ("Similarity of man and woman", lambda: vectors.similarity("man", "woman"), None),
         ("man : king :: woman : ?", lambda: names(vectors.analogy("man", "king", "woman")), None),

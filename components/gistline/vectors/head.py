@@ -34,7 +34,7 @@ class LinearHead:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        head = cls(**state | {"readout": Readout.from_state(state["readout"])})
+        head = cls(state["weights"], state["biases"], Readout.from_state(state["readout"]))
         require(head.weights.shape[1:] == head.biases.shape == (head.readout.outputs,), "weights")
         return head
 

@@ -1,6 +1,6 @@
 """The last step of every dense model: margins to calibrated scores, and scores to labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -52,7 +52,7 @@ class Readout:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        readout = cls(**state | {"decision": Decision.from_state(state["decision"])})
+        readout = replace(cls(**state), decision=Decision.from_state(state["decision"]))
         labels = len(readout.decision.labels)
         is_binary = labels == 2 and not readout.decision.multilabel
         require(readout.outputs == labels - is_binary, "labels")
