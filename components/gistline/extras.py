@@ -4,13 +4,18 @@ from importlib.util import find_spec
 
 from gistline.errors import GistlineError
 
-_MODULES = {"vectors": ("gensim",), "neural": ("torch", "spacy_transformers")}
+_MODULES = {
+    "vectors": ("gensim",),
+    "neural": ("torch", "spacy_transformers"),
+    "dask": ("dask", "distributed"),
+}
 
 
 def require_extra(extra: str, purpose: str) -> None:
     """`purpose` opens the message, as in "The BiLSTM"."""
     if missing := [name for name in _MODULES[extra] if find_spec(name) is None]:
+        # By name alone, pip would look on the public index, where the name is not Gistline's.
         raise GistlineError(
-            f"{purpose} needs {missing[0]}, which is not installed. "
-            f'Run: pip install "gistline[{extra}]"'
+            f"{purpose} needs {missing[0]}, which is not installed. In Gistline's source folder, "
+            f'run pip install ".[{extra}]"; or elsewhere, pip install "gistline[{extra}] @ git+URL".'
         )

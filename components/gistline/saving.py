@@ -18,6 +18,8 @@ from gistline.data.limits import check_expansion
 from gistline.errors import GistlineError
 
 FORMAT = 1
+_LARGE = 32 << 20
+"""Members of this size are network weights, which take seconds to compress and barely shrink."""
 
 Loaded = TypeVar("Loaded")
 
@@ -39,7 +41,8 @@ def pack(state: dict[str, Any]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            method = zipfile.ZIP_DEFLATED if len(content) < _LARGE else zipfile.ZIP_STORED
+            archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
     return buffer.getvalue()
 
 

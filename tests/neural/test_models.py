@@ -16,7 +16,7 @@ from spacy.cli.train import train as spacy_train
 import gistline
 from gistline.data.dataset import Dataset
 from gistline.neural.pretrained import load_pretrained
-from gistline.pipeline.neural_configs import CLASSIFIERS
+from gistline.pipeline.assembly import CLASSIFIERS
 from gistline.workflow.neural import train_neural
 from gistline.workflow.storage import save_pipeline
 
@@ -114,7 +114,7 @@ def test_only_a_network_needs_torch_and_no_model_needs_gensim(model, folder, mon
     if model == "vectors":
         assert spacy.load(folder)(TEXTS[0]).cats.keys() == {"neg", "pos"}
     else:
-        with pytest.raises(gistline.GistlineError, match=r'pip install "gistline\[neural\]"'):
+        with pytest.raises(gistline.GistlineError, match=r'pip install "\.\[neural\]"'):
             spacy.load(folder)
 
 

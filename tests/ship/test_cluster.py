@@ -23,10 +23,10 @@ from gistline.data.options import ReadOptions
 from gistline.errors import GistlineError
 from gistline.text.batch import Batch
 from gistline.topics.quality import perplexity
-from gistline.workflow import cluster_workers
-from gistline.workflow.cluster import predict_on_cluster
-from gistline.workflow.cluster_frames import predict_dask
-from gistline.workflow.cluster_topics import train_topics_dask
+from gistline.workflow.cluster import workers as cluster_workers
+from gistline.workflow.cluster.files import predict_on_cluster
+from gistline.workflow.cluster.frames import predict_dask
+from gistline.workflow.cluster.topics import train_topics_dask
 from gistline.workflow.score_files import rows_at_a_time, score_files
 from gistline.workflow.storage import save_pipeline
 

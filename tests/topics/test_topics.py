@@ -101,7 +101,7 @@ def test_one_seed_gives_one_model_whatever_the_threads_and_hash_seed():
 
 def test_seed_words_steer_and_name_topics_and_a_missing_one_is_one_warning(caplog):
     seeds = {"dining": ["Pizzas", "kumquat"], "lodging": ["pillow", "igloo"]}
-    nlp = train(reviews(400)[0], 5, seed_words=seeds)
+    nlp = train(reviews(400)[0], 4, seed_words=seeds)
     (warning,) = [record for record in caplog.records if record.levelno == logging.WARNING]
     assert "kumquat, igloo" in warning.getMessage()
     assert nlp.get_pipe("topic_tagger").labels[:2] == ("dining", "lodging")

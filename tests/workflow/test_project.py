@@ -17,7 +17,8 @@ from gistline.workflow.project import project_files
 def test_the_checkout_holds_what_init_writes():
     """To update the checkout, run `gistline init . --force`."""
     files = project_files()
-    assert (ROOT / "project.yml").read_text("utf-8") == files.pop("project.yml")
+    for name in ("project.yml", "assets/sample.csv"):
+        assert (ROOT / name).read_text("utf-8") == files.pop(name)
     assert {f"configs/{path.name}" for path in ROOT.glob("configs/*.cfg")} == set(files)
     for name, text in files.items():
         saved = Config().from_disk(ROOT / name, interpolate=False)

@@ -45,6 +45,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, then exit: with 1 after an error, 2 after a misuse and 130 after Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a text's letters.
+    # A thread that returns from a kernel should not wait 5 ms for one that is parsing a file.
+    sys.setswitchinterval(0.0005)
     arguments = sys.argv[1:] if arguments is None else arguments
     if sys.platform == "win32":  # There, `spacy project` passes on the quotes round a value.
         arguments = [re.sub(r'^"(.*)"$', r"\1", argument) for argument in arguments]

@@ -122,7 +122,7 @@ def odd_one_out(source: Source, words: list[str]) -> None:
 
 
 def _open(source: str) -> "WordVectors":
-    from gistline.pipeline.neural_vocab import open_vectors
+    from gistline.pipeline.dense.vocab import open_vectors
 
     return open_vectors(source)
 

@@ -8,12 +8,22 @@ import spacy
 from spacy.language import Language
 from thinc.api import Config, ConfigValidationError
 
+import gistline.pipeline.dense.factories
+import gistline.pipeline.factories  # noqa: F401  (these register the factories, installed or not)
 from gistline.errors import GistlineError
-from gistline.pipeline import factories  # noqa: F401  (registers them, installed or not)
 from gistline.pipeline.trainable import Trainable
 from gistline.text.language import language_stop_words
 
 COMPONENTS = ("lemma_normalizer", "stopword_filter", "ngram_textcat", "topic_tagger")
+"""The standard pipeline. A dense classifier stands last, so that no component waits for it."""
+CLASSIFIERS = {
+    "ngrams": "ngram_textcat",
+    "vectors": "vector_textcat",
+    "bilstm": "bilstm_textcat",
+    "encoder": "encoder_textcat",
+    "transformer": "transformer_textcat",
+}
+"""The component of each model."""
 
 # One step trains each component on the whole corpus, and one evaluation follows it.
 _TRAINING = """
@@ -40,20 +50,16 @@ eval_frequency = 2
 
 
 def assemble(lang: str, components: Mapping[str, Mapping[str, Any]]) -> Language:
-    """An untrained pipeline of `components`: names from `COMPONENTS`, each with its config."""
-    if unknown := sorted(components.keys() - COMPONENTS):
-        raise GistlineError(
-            f'There is no component "{unknown[0]}". There are {", ".join(COMPONENTS)}.'
-        )
+    """An untrained pipeline of the named `components`, each with its options."""
     language_stop_words(lang)  # Refuses an unknown language in plain words.
     tokenizer = {"@tokenizers": "gistline.Tokenizer.v1"}
     nlp = spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer, "batch_size": 256}})
-    for name in sorted(components, key=COMPONENTS.index):
-        add_component(nlp, name, components[name])
+    for name in sorted(components, key=[*COMPONENTS, *CLASSIFIERS.values()].index):
+        _add_component(nlp, name, components[name])
     return nlp
 
 
-def add_component(nlp: Language, name: str, options: Mapping[str, Any]) -> None:
+def _add_component(nlp: Language, name: str, options: Mapping[str, Any]) -> None:
     """As `nlp.add_pipe`, with NumPy's values taken as Python's and mistakes refused in one line."""
     factory = f"gistline_{name}"
     known = nlp.get_factory_meta(factory).default_config or {}

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,6 @@ from spacy.training import Example
 from gistline.classify.decision import Decision
 from gistline.classify.model import Classifier
 from gistline.classify.plan import Plan
-from gistline.classify.truth import Truth
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
 from gistline.native.threads import in_parallel
@@ -21,7 +21,7 @@ from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.extensions import KNOWN_SHARE
 from gistline.pipeline.scoring import score_cats
 from gistline.pipeline.stopword_filter import wording_before
-from gistline.pipeline.trainable import Trainable
+from gistline.pipeline.trainable import Trainable, labelled_part
 from gistline.text.corpus import Corpus
 
 logger = logging.getLogger("gistline")
@@ -71,22 +71,22 @@ class NgramTextcat(Trainable[Classifier]):
             raise GistlineError(
                 f"{self.name} has multilabel = false, but some texts have several labels or none."
             )
-        multilabel = dataset.multilabel if self._multilabel is None else self._multilabel
-        rows, labels = _labelled(dataset)
-        truth = Truth.from_labels(labels, multilabel)
-        model = fit_classifier(corpus.take(rows), truth, wording_before(self), self.plan)
+        if self._multilabel is not None:
+            dataset = replace(dataset, multilabel=self._multilabel)
+        model = fit_classifier(*labelled_part(corpus, dataset), wording_before(self), self.plan)
         for member in model.members:
             logger.info("Classifier: %s", member.settings.describe())
         return model
 
     def loss(self, corpus: Corpus, dataset: Dataset) -> float:
         """The mean log loss of a text's labels."""
-        rows, labels = _labelled(dataset)
-        parts = in_parallel(self.fitted.score, corpus.take(rows).batches)
+        parts = in_parallel(self.fitted.score, corpus.batches)
         scores = np.concatenate([part.scores for part in parts])
-        right = np.array([np.isin(self.labels, row) for row in labels]).reshape(scores.shape)
-        chances = np.where(right, scores, 1 - scores if self.fitted.decision.multilabel else 1)
-        return float(-np.log(np.maximum(chances, 1e-9)).sum() / max(len(rows), 1))
+        scores = scores[[row is not None for row in dataset.labels]]
+        right = np.array([np.isin(self.labels, row or ()) for row in dataset.labelled().labels])
+        others = 1 - scores if self.decision.multilabel else 1
+        chances = np.where(right.reshape(scores.shape), scores, others)
+        return float(-np.log(np.maximum(chances, 1e-9)).sum() / max(len(scores), 1))
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         return score_cats(list(examples), self.fitted.decision)
@@ -104,8 +104,3 @@ class NgramTextcat(Trainable[Classifier]):
                 f"[components]\n\n[components.{self.name}]\nsettings = {json.dumps(self.chosen)}\n"
             )
             Path(path, "chosen.cfg").write_text(block, encoding="utf-8")
-
-
-def _labelled(dataset: Dataset) -> tuple[np.ndarray, list[tuple[str, ...]]]:
-    rows = np.flatnonzero([labels is not None for labels in dataset.labels])
-    return rows, [labels for labels in dataset.labels if labels is not None]

@@ -7,6 +7,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
+from gistline.classify.truth import Truth
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
 from gistline.pipeline.component import Component
@@ -121,3 +122,10 @@ class Trainable(Component, Generic[Model]):
         # Topics that are fitted later, on other texts, leave the classifier's record alone.
         if hasattr(self, "decision") or not summary_of(self.nlp).get("label_counts"):
             record_training_data(self.nlp, dataset)
+
+
+def labelled_part(corpus: Corpus, dataset: Dataset) -> tuple[Corpus, Truth]:
+    """What a classifier learns from. The unlabelled rows are for the topics."""
+    rows = np.flatnonzero([labels is not None for labels in dataset.labels])
+    labels = [row for row in dataset.labels if row is not None]
+    return corpus.take(rows), Truth.from_labels(labels, dataset.multilabel)

@@ -8,8 +8,8 @@ from gistline.data.dataset import ReadOptions
 from gistline.data.read import read_splits
 from gistline.data.split import split
 from gistline.data.write import write_table
-from gistline.pipeline.neural_bilstm import BiLstmModel, BiLstmTextcat
-from gistline.pipeline.neural_runs import CHECKPOINT_FILE
+from gistline.pipeline.dense.bilstm import BiLstmModel, BiLstmTextcat
+from gistline.pipeline.dense.runs import CHECKPOINT_FILE
 from gistline.pipeline.summary import summary_of
 from gistline.recipes.figures import Figures
 from gistline.report import write_report

@@ -8,7 +8,7 @@ from gistline.data.dataset import Dataset, ReadOptions
 from gistline.data.read import read_dataset, read_splits
 from gistline.data.split import split
 from gistline.errors import GistlineError
-from gistline.pipeline.neural_vocab import open_vectors
+from gistline.pipeline.dense.vocab import open_vectors
 from gistline.recipes.figures import Figures, Value
 from gistline.report import write_report
 from gistline.vectors.table import WordVectors

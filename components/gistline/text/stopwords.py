@@ -75,5 +75,5 @@ def _base_list(base: str, lang: str) -> Iterable[str]:
             "path of a file with one word a line."
         )
     content = Path(base).read_bytes()
-    text = content.decode(detect_encoding(content) or "utf-8", errors="replace")
+    text = content.decode(detect_encoding(content) or "utf-8", errors="replace").lstrip("\ufeff")
     return re.split(r"[\s,;]+", re.sub(r"(?m)^#\s.*", "", text))

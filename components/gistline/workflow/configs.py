@@ -11,27 +11,30 @@ from thinc.api import Config
 from gistline.data.dataset import Dataset
 from gistline.data.phrases import listed
 from gistline.errors import GistlineError
-from gistline.pipeline.assembly import COMPONENTS, assemble, training_config
-from gistline.pipeline.neural_configs import CLASSIFIERS
+from gistline.pipeline.assembly import CLASSIFIERS, COMPONENTS, assemble, training_config
 from gistline.text.language import detect_language, language_stop_words
 
 logger = logging.getLogger("gistline")
 
 _TAGGER = "gistline_topic_tagger"
-_CLASSIFIERS = [f"gistline_{name}" for name in ("ngram_textcat", *CLASSIFIERS.values())]
+_CLASSIFIERS = [f"gistline_{name}" for name in CLASSIFIERS.values()]
 
 
-def linear_configs() -> dict[str, Config]:
-    """By name, the configs that need no extra."""
+def project_configs() -> dict[str, Config]:
+    """By file name, without ".cfg"."""
     everything: dict[str, dict[str, Any]] = {name: {} for name in COMPONENTS}
     classifier = {name: own for name, own in everything.items() if name != "topic_tagger"}
+    topics = {name: own for name, own in everything.items() if name != "ngram_textcat"}
     pipelines = {
         "default": assemble("en", everything),
         "classifier": assemble("en", classifier),
         "classifier_fixed": assemble("en", classifier | {"ngram_textcat": {"tune": False}}),
-        "topics": assemble("en", {name: {} for name in COMPONENTS if name != "ngram_textcat"}),
+        "topics": assemble("en", topics),
         "chinese": assemble("zh", everything),
     }
+    for model, name in CLASSIFIERS.items():
+        if name not in COMPONENTS:
+            pipelines[model] = assemble("en", topics | {name: {}})
     return {name: training_config(nlp) for name, nlp in pipelines.items()}
 
 

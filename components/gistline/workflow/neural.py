@@ -1,6 +1,5 @@
 """Trains a pipeline around one of the dense classifiers, on the CPU or a GPU."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,8 @@ from spacy.language import Language
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
 from gistline.extras import require_extra
-from gistline.pipeline.neural_configs import CLASSIFIERS, assemble_neural
-from gistline.text.language import detect_language
-from gistline.workflow.train import Configs, _fit_components
-
-logger = logging.getLogger("gistline")
+from gistline.pipeline.assembly import CLASSIFIERS
+from gistline.workflow.fitting import Configs, fit_pipeline
 
 _MODELS_WITH = {
     "vectors": ("vectors", "bilstm"),
@@ -58,16 +54,14 @@ def train_neural(
     work_dir: Where a network is saved after each epoch, and where `resume` finds it.
     """
     if model not in CLASSIFIERS:
-        raise GistlineError(
-            f'There is no model "{model}". Choose from ngrams, {", ".join(CLASSIFIERS)}.'
-        )
+        raise GistlineError(f'There is no model "{model}". Choose from {", ".join(CLASSIFIERS)}.')
     options = {
         "vectors": vectors and str(vectors),
         "base_model": base_model and str(base_model),
         "epochs": epochs,
         "resume": resume or None,
     }
-    own = {"seed": seed} | _given_options(model, options)
+    own = _given_options(model, options)
     if work_dir and model in _MODELS_WITH["resume"]:
         own["work_dir"] = str(work_dir)
     if not any(dataset.labels):
@@ -76,21 +70,7 @@ def train_neural(
         require_extra("neural", f'The model "{model}"')
     use_gpu(gpu_id)
 
-    configs: dict[str, dict[str, Any]] = {"lemma_normalizer": {}, "stopword_filter": {}}
-    if topics != 0:
-        configs["topic_tagger"] = {"topics": topics, "seed": seed}
-    configs[CLASSIFIERS[model]] = own
-    for name, config in (components or {}).items():
-        if config and name not in configs:
-            raise GistlineError(
-                f'"{name}" has settings, but this pipeline is {", ".join(configs)}.'
-            )
-        configs.get(name, {}).update(config)
-    if lang is None:
-        lang = detect_language(dataset.texts)
-        logger.info('The language looks like "%s"', lang)
-    nlp = assemble_neural(lang, model, configs)
-    _fit_components(nlp, dataset, topics_are_optional=topics is None)
+    nlp = fit_pipeline(dataset, lang, {CLASSIFIERS[model]: own}, topics, seed, components)
     if "work_dir" in own:  # They belong to this run, and not to the pipeline.
         nlp.get_pipe_config(CLASSIFIERS[model]).update(work_dir=None, resume=False)
     return nlp

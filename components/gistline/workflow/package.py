@@ -16,7 +16,7 @@ from thinc.api import Model
 
 from gistline.data.atomic import atomic_file
 from gistline.errors import GistlineError
-from gistline.pipeline.neural_textcat import DenseTextcat
+from gistline.pipeline.dense.textcat import DenseTextcat
 from gistline.pipeline.strings import without_text_strings
 from gistline.workflow.card import model_card
 from gistline.workflow.storage import load_pipeline

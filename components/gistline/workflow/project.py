@@ -6,13 +6,12 @@ from pathlib import Path
 from gistline.data.atomic import atomic_file
 from gistline.data.phrases import listed
 from gistline.errors import GistlineError
-from gistline.pipeline.neural_configs import neural_configs
-from gistline.workflow.configs import config_text, linear_configs
+from gistline.workflow.configs import config_text, project_configs
 
 
 def project_files() -> dict[str, str]:
     """Each file's path in the project, and its content."""
-    configs, shipped = linear_configs() | neural_configs(), files("gistline.workflow")
+    configs, shipped = project_configs(), files("gistline.workflow")
     return {
         "project.yml": (shipped / "project.yml").read_text("utf-8"),
         "assets/sample.csv": (shipped / "sample.csv").read_text("utf-8"),

@@ -22,10 +22,11 @@ from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.pipeline.summary import record_label_rules, summary_of
 from gistline.text.language import detect_language
 from gistline.workflow.evaluate import Evaluation, evaluate_dataset
+from gistline.workflow.fitting import Configs
 from gistline.workflow.inputs import log_notes
 from gistline.workflow.parts import need
 from gistline.workflow.storage import check_destination, save_pipeline
-from gistline.workflow.train import Configs, train_dataset
+from gistline.workflow.train import train_dataset
 
 logger = logging.getLogger("gistline")
 
@@ -205,8 +206,8 @@ def _work_dir(output: Path) -> Path:
 
 def _discard_checkpoints(folder: Path) -> None:
     """By name, in case the user keeps anything else there."""
-    from gistline.pipeline.neural_bilstm import VECTORS_FILE
-    from gistline.pipeline.neural_runs import CHECKPOINT_FILE
+    from gistline.pipeline.dense.bilstm import VECTORS_FILE
+    from gistline.pipeline.dense.runs import CHECKPOINT_FILE
 
     for name in (CHECKPOINT_FILE, VECTORS_FILE):
         (folder / name).unlink(missing_ok=True)

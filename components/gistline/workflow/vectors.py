@@ -8,7 +8,7 @@ from typing import Any
 from spacy.language import Language
 
 from gistline.pipeline.assembly import assemble
-from gistline.pipeline.neural_vocab import open_vectors, set_vectors
+from gistline.pipeline.dense.vocab import open_vectors, set_vectors
 from gistline.text.corpus import Corpus
 from gistline.text.language import detect_language
 from gistline.text.stopwords import stop_list

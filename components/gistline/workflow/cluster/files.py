@@ -1,7 +1,7 @@
 """Scores files on a Dask cluster, with the code that scores them on one machine.
 
 For an output file, this process reads and writes, and the workers see only texts. For an output
-folder, see `cluster_folder`.
+folder, see `folder`.
 """
 
 import json
@@ -16,9 +16,9 @@ from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted
 from gistline.data.stream import Batch, Inputs
 from gistline.data.write import ResultWriter, write_results
-from gistline.workflow.cluster_folder import score_into_folder
-from gistline.workflow.cluster_job import Job, log_resumed, unfinished
-from gistline.workflow.cluster_workers import Client, SavedModel, connect
+from gistline.workflow.cluster.folder import score_into_folder
+from gistline.workflow.cluster.job import Job, log_resumed, unfinished
+from gistline.workflow.cluster.workers import Client, SavedModel, connect
 from gistline.workflow.inputs import log_notes, reading_for
 from gistline.workflow.score_files import rows_at_a_time
 

@@ -18,18 +18,15 @@ from spacy.language import Language
 
 from gistline.data.source import reading
 from gistline.errors import GistlineError
+from gistline.extras import require_extra
 from gistline.native.threads import thread_count
 from gistline.workflow.storage import load_pipeline
 
-try:
-    import dask.array
-    import dask.dataframe
-    from distributed import Client, KilledWorker, LocalCluster, as_completed
-except ImportError as error:
-    raise GistlineError(
-        'This needs the "dask" extra. In Gistline\'s source folder, run pip install ".[dask]", or '
-        'from anywhere, pip install "gistline[dask] @ git+URL" with the URL of its repository.'
-    ) from error
+require_extra("dask", "A cluster")
+
+import dask.array  # noqa: E402
+import dask.dataframe  # noqa: E402
+from distributed import Client, KilledWorker, LocalCluster, as_completed  # noqa: E402
 
 __all__ = ["LOCAL", "Client", "SavedModel", "as_completed", "connect", "dask", "local_cluster"]
 

@@ -21,10 +21,11 @@ from gistline.text.corpus import SAMPLE_CHARACTERS, Corpus, random_rows
 from gistline.topics.fitting import named_model, refine, sum_expected_counts
 from gistline.topics.lda import Lda
 from gistline.topics.seeds import Seeds
-from gistline.workflow.cluster_frames import text_column
-from gistline.workflow.cluster_workers import dask
+from gistline.workflow.cluster.frames import text_column
+from gistline.workflow.cluster.workers import dask
+from gistline.workflow.fitting import Configs
 from gistline.workflow.parts import need
-from gistline.workflow.train import Configs, train
+from gistline.workflow.train import train
 
 
 def train_topics_dask(

@@ -13,10 +13,11 @@ from gistline.data.atomic import atomic_file
 from gistline.data.dataset import Dataset
 from gistline.extras import require_extra
 from gistline.neural.settings import BiLstmSettings
-from gistline.pipeline.neural_runs import Run
-from gistline.pipeline.neural_textcat import DenseTextcat, labelled_part
-from gistline.pipeline.neural_vectors import enough_known, learn_lookup, load_lookup, lookup_state
-from gistline.pipeline.neural_vocab import set_vectors
+from gistline.pipeline.dense.runs import Run
+from gistline.pipeline.dense.textcat import DenseTextcat
+from gistline.pipeline.dense.vectors import enough_known, learn_lookup, load_lookup, lookup_state
+from gistline.pipeline.dense.vocab import set_vectors
+from gistline.pipeline.trainable import labelled_part
 from gistline.saving import pack, require, unpack
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus

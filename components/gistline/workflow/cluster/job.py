@@ -13,7 +13,7 @@ from pathlib import Path
 from gistline import __version__
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted
-from gistline.workflow.cluster_workers import SavedModel
+from gistline.workflow.cluster.workers import SavedModel
 from gistline.workflow.predict import predict
 from gistline.workflow.score_files import Columns, result_columns, score_files
 

@@ -16,8 +16,8 @@ from gistline.data.source import plain_suffix
 from gistline.data.stream import Inputs
 from gistline.data.write import FORMATS
 from gistline.errors import GistlineError
-from gistline.workflow.cluster_job import Job, log_resumed, unfinished
-from gistline.workflow.cluster_workers import as_completed, connect
+from gistline.workflow.cluster.job import Job, log_resumed, unfinished
+from gistline.workflow.cluster.workers import as_completed, connect
 from gistline.workflow.inputs import log_notes
 
 logger = logging.getLogger("gistline")

@@ -16,8 +16,9 @@ from thinc.api import fix_random_seed
 from gistline.data.dataset import Dataset
 from gistline.extras import require_extra
 from gistline.neural.settings import EncoderSettings, TransformerSettings
-from gistline.pipeline.neural_runs import Run
-from gistline.pipeline.neural_textcat import DenseTextcat, labelled_part
+from gistline.pipeline.dense.runs import Run
+from gistline.pipeline.dense.textcat import DenseTextcat
+from gistline.pipeline.trainable import labelled_part
 from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus

@@ -36,7 +36,7 @@ _BILSTM = {
 def make_vector_textcat(
     nlp: Language, name: str, vectors: str | None, word2vec: dict[str, Any], seed: int
 ) -> Any:
-    from gistline.pipeline.neural_vectors import VectorTextcat
+    from gistline.pipeline.dense.vectors import VectorTextcat
     from gistline.vectors.settings import VectorSettings
 
     return VectorTextcat(nlp, name, vectors, VectorSettings.parse(word2vec), seed)
@@ -59,8 +59,8 @@ def make_bilstm_textcat(
     seed: int,
 ) -> Any:
     from gistline.neural.settings import BiLstmSettings
-    from gistline.pipeline.neural_bilstm import BiLstmTextcat
-    from gistline.pipeline.neural_runs import Run
+    from gistline.pipeline.dense.bilstm import BiLstmTextcat
+    from gistline.pipeline.dense.runs import Run
     from gistline.vectors.settings import VectorSettings
 
     schedule = BiLstmSettings.parse({"epochs": epochs} | settings)
@@ -75,7 +75,7 @@ def make_encoder_textcat(
     nlp: Language, name: str, base_model: str | None, settings: dict[str, Any], seed: int
 ) -> Any:
     from gistline.neural.settings import EncoderSettings
-    from gistline.pipeline.neural_transformers import EncoderTextcat
+    from gistline.pipeline.dense.transformers import EncoderTextcat
 
     return EncoderTextcat(nlp, name, base_model, EncoderSettings.parse(settings), seed)
 
@@ -92,8 +92,8 @@ def make_transformer_textcat(
     seed: int,
 ) -> Any:
     from gistline.neural.settings import TransformerSettings
-    from gistline.pipeline.neural_runs import Run
-    from gistline.pipeline.neural_transformers import TransformerTextcat
+    from gistline.pipeline.dense.runs import Run
+    from gistline.pipeline.dense.transformers import TransformerTextcat
 
     schedule = TransformerSettings.parse({"epochs": epochs} | settings)
     run = Run(Path(work_dir) if work_dir else None, resume, seed)

@@ -11,9 +11,10 @@ from gistline.classify.familiarity import enough_share
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
 from gistline.pipeline.component import Component
-from gistline.pipeline.neural_textcat import DenseTextcat, labelled_part
-from gistline.pipeline.neural_vocab import get_vectors, open_vectors, set_vectors
+from gistline.pipeline.dense.textcat import DenseTextcat
+from gistline.pipeline.dense.vocab import get_vectors, open_vectors, set_vectors
 from gistline.pipeline.stopword_filter import wording_before
+from gistline.pipeline.trainable import labelled_part
 from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus

@@ -1,6 +1,6 @@
 """What the four dense classifiers share as spaCy components. Each sets `doc.cats`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
@@ -8,7 +8,6 @@ from spacy.language import Language
 from spacy.training import Example
 
 from gistline.classify.decision import Decision
-from gistline.classify.truth import Truth
 from gistline.data.dataset import Dataset
 from gistline.extras import require_extra
 from gistline.pipeline.docs import DocBatch
@@ -78,10 +77,3 @@ class DenseTextcat(Trainable[Model]):
 
     def load_state(self, state: dict[str, Any]) -> None:
         self._fitted = state["classifier"] and self.rebuild(state["classifier"])
-
-
-def labelled_part(corpus: Corpus, dataset: Dataset) -> tuple[Corpus, Truth]:
-    rows = np.flatnonzero([labels is not None for labels in dataset.labels])
-    labels: Sequence[Sequence[str]] = [row for row in dataset.labels if row is not None]
-    truth = Truth.from_labels(labels, dataset.multilabel)
-    return corpus.take(rows), truth

@@ -8,7 +8,7 @@ from spacy.language import Language
 from gistline.data.phrases import listed
 from gistline.data.table import unused_name
 from gistline.errors import GistlineError
-from gistline.workflow.cluster_workers import SavedModel, dask
+from gistline.workflow.cluster.workers import SavedModel, dask
 from gistline.workflow.predict import decision_of, predict
 from gistline.workflow.score_files import result_columns
 

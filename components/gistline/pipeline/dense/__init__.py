@@ -1,0 +1,1 @@
+"""The components of the dense classifiers: word vectors, the BiLSTM and transformers."""

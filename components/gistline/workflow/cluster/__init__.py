@@ -1,0 +1,1 @@
+"""Scoring and topic training on a Dask cluster, with the code that one machine runs."""
