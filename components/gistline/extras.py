@@ -17,5 +17,5 @@ def require_extra(extra: str, purpose: str) -> None:
         # By name alone, pip would look on the public index, where the name is not Gistline's.
         raise GistlineError(
             f"{purpose} needs {missing[0]}, which is not installed. In Gistline's source folder, "
-            f'run pip install ".[{extra}]"; or elsewhere, pip install "gistline[{extra}] @ git+URL".'
+            f'run pip install ".[{extra}]"; elsewhere, pip install "gistline[{extra}] @ git+URL".'
         )

@@ -1,9 +1,9 @@
 """What the benchmarks share: their arguments, the corpora, clocks and printing."""
 
 import argparse
-import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -14,6 +14,13 @@ from gistline.data.dataset import Dataset
 from gistline.data.read import read_splits
 
 CORPORA = ("imdb", "polarity", "sentences", "banking77", "reuters", "cooking", "hotels-zh")
+
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 Result = TypeVar("Result")
 
@@ -69,21 +76,13 @@ class Process(NamedTuple):
     peak_megabytes: float
 
 
-def timed_process(*command: object, environment: Mapping[str, str] | None = None) -> Process:
-    start = time.perf_counter()
-    # Through a small shell, or Linux would count this process's own memory into the child's peak.
-    launcher = ["sh", "-c", '"$@"; exit $?', "sh", *map(str, command)]
-    child = subprocess.Popen(
-        launcher,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        env=os.environ | dict(environment or {}),
-    )
-    errors = child.stderr.read() if child.stderr else b""
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(errors.decode(errors="replace"))
-    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024)
+def timed_process(*command: object) -> Process:
+    # A small launcher stands between, or Linux would count this process's memory as the child's.
+    launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+    finished = subprocess.run(launch, capture_output=True, text=True, check=False)
+    if finished.returncode:
+        raise SystemExit(finished.stderr)
+    return Process(*map(float, finished.stdout.split()))
 
 
 def show(*cells: object, widths: Sequence[int] = (44, 14)) -> None:

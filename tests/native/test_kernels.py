@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gistline.native.lanes import LANES, larger, load, padded, spread, store, total
-from gistline.native.table import MISSING, look_up, make_table
+from gistline.native.table import MISSING, SievedTable, look_up, make_table
 from gistline.native.threads import in_parallel, thread_count
 
 KEYS = st.integers(-(2**63), 2**63 - 1)
@@ -20,6 +20,9 @@ def test_a_table_answers_as_a_dict_does(entries, others):
     asked = [*entries, *others, 0]
     expected = [entries.get(key, MISSING) for key in asked]
     assert look_up(table, np.array(asked, np.int64)).tolist() == expected
+    sieved, found = SievedTable(*table[table[:, 0] != 0].T), np.empty(len(asked), np.int64)
+    sieved.look_up(np.array(asked, np.int64), found)
+    assert found.tolist() == expected
 
 
 def test_lanes_compute_as_numpy_does():

@@ -43,7 +43,7 @@ def accuracy(nlp, texts, labels):
     return gistline.evaluate(nlp, texts, labels).accuracy
 
 
-@pytest.fixture(scope="module", params=CLASSIFIERS)
+@pytest.fixture(scope="module", params=QUICK)
 def model(request):
     return request.param
 

@@ -1,5 +1,6 @@
 """Finds n-grams in a stream of term ids, and counts them for each text."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property, partial
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from gistline.features.rows import Rows
 from gistline.native.compiling import kernel
-from gistline.native.table import look_up, make_table
+from gistline.native.table import SievedTable
 from gistline.native.threads import in_parallel
 from gistline.text.vocabulary import TermIds
 
 ROOT = -1
+# Each thread keeps one array to count in, since making it anew would cost more than a short text.
+_scratch = threading.local()
 
 
 class Ngrams:
@@ -38,19 +41,19 @@ class Ngrams:
         return lengths
 
     @cached_property
-    def _tables(self) -> list[np.ndarray]:
+    def _tables(self) -> list[SievedTable]:
         """For each length from two, the nodes by parent and last word."""
         keys = (self.parents.astype(np.int64) + 1) << 32 | self.words
         levels = range(2, self.lengths.max(initial=1) + 1)
         nodes = [np.flatnonzero(self.lengths == length) for length in levels]
-        return [make_table(keys[level], level) for level in nodes]
+        return [SievedTable(keys[level], level) for level in nodes]
 
     def find(self, stream: TermIds) -> np.ndarray:
         """`found[n - 1, i]` is the node of the n-gram that ends at term `i`, or negative."""
         found = np.empty((len(self._tables) + 1, len(stream.ids)), np.int32)
         found[0] = stream.ids
         for level, table in enumerate(self._tables):
-            found[level + 1] = look_up(table, _extend(found[level], *stream))
+            table.look_up(_extend(found[level], *stream), found[level + 1])
         return found
 
     def spell(self, node: int) -> list[int]:
@@ -79,18 +82,18 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
     An n-gram is only counted if its start was frequent enough, one length at a time.
     """
     levels = [np.arange(words, dtype=np.int64)]
-    endings = [stream.ids for stream in streams]
+    endings = [stream.ids.copy() for stream in streams]
     bounds = np.cumsum([0, *map(len, endings)])
     keys = np.empty(bounds[-1], np.int64)
 
-    def write_keys(table: np.ndarray | None, part: int) -> None:
+    def write_keys(table: SievedTable | None, part: int) -> None:
         if table is not None:
-            endings[part] = look_up(table, _extend(endings[part], *streams[part])).astype(np.int32)
+            table.look_up(_extend(endings[part], *streams[part]), endings[part])
         keys[bounds[part] : bounds[part + 1]] = _extend(endings[part], *streams[part])
 
     for length in range(2, longest + 1):
         nodes = sum(map(len, levels[:-1])) + np.arange(len(levels[-1]))
-        table = make_table(levels[-1], nodes) if length > 2 else None
+        table = SievedTable(levels[-1], nodes) if length > 2 else None
         in_parallel(partial(write_keys, table), range(len(streams)))
         keys.sort()
         levels.append(_long_runs(keys[keys.searchsorted(1) :], min_count))
@@ -100,7 +103,9 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
 
 def tally(found: np.ndarray, offsets: np.ndarray, columns: np.ndarray, width: int) -> Rows:
     """Count for each text the nodes in `found`, as `columns[node]`, skipping negative ones."""
-    return Rows._make((*_tally(found, offsets, columns), width))
+    if len(getattr(_scratch, "zeros", ())) <= width:
+        _scratch.zeros = np.zeros(width + 1, np.float32)
+    return Rows._make((*_tally(found, offsets, columns, _scratch.zeros), width))
 
 
 @kernel
@@ -130,40 +135,27 @@ def _extend(endings: np.ndarray, ids: np.ndarray, offsets: np.ndarray) -> np.nda
 
 @kernel
 def _tally(
-    found: np.ndarray, offsets: np.ndarray, node_columns: np.ndarray
+    found: np.ndarray, offsets: np.ndarray, node_columns: np.ndarray, zeros: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    longest = 0
-    for text in range(len(offsets) - 1):
-        longest = max(longest, offsets[text + 1] - offsets[text])
-    slots = 64
-    while slots < 8 * min(longest * len(found), len(node_columns)):
-        slots *= 2
-    # A hash table from column to output entry. Entries of earlier texts count as empty.
-    entries = np.zeros(slots, np.uint32)
-    present = np.empty(longest * len(found) + 1, np.int32)
+    """Counts in `zeros`, and leaves it as it was. No loop branches on the data."""
     row_offsets = np.zeros(len(offsets), np.int64)
-    columns = np.empty(found.size + 1, np.uint32)
-    counts = np.zeros(found.size + 1, np.float32)
-    size = np.uint32(1)
+    columns, counts = np.empty(found.size + 1, np.uint32), np.empty(found.size + 1, np.float32)
+    size, one = np.uint64(0), np.uint32(1)
     for text in range(len(offsets) - 1):
-        total = 0
+        # The text's nodes wait where its entries will go.
+        waiting, total = columns[size:], np.uint64(0)
         for level in range(len(found)):
             for node in found[level, offsets[text] : offsets[text + 1]]:
-                column = node_columns[np.uint32(max(node, 0))]
-                present[np.uint64(total)] = column
-                total += (column | node) >= 0
-        mask = 63
-        while mask < min(8 * total, slots - 1):
-            mask = 2 * mask + 1
-        first = size
-        for column in present[:total]:
-            slot = np.uint64(column * 0x9E3779B1 >> 20 & mask)
-            while (entries[slot] >= first) & (columns[entries[slot]] != column):
-                slot = np.uint64((np.int64(slot) + 1) & mask)
-            is_new = entries[slot] < first
-            entry = size if is_new else entries[slot]
-            entries[slot], columns[entry] = entry, column
-            counts[entry] += 1
-            size = np.uint32(size + is_new)
-        row_offsets[text + 1] = size - 1
-    return row_offsets, columns[1:size], counts[1:size]
+                waiting[total] = node
+                total += np.uint64(node >= 0)
+        for i in range(total):
+            waiting[i] = node_columns[waiting[i]] + 1  # Slot 0 takes the nodes of no column.
+        for slot in waiting[:total]:
+            zeros[slot] += 1
+        zeros[0] = 0
+        for slot in waiting[:total]:
+            columns[size], counts[size] = slot - one, zeros[slot]
+            size += np.uint64(zeros[slot] > 0)
+            zeros[slot] = 0
+        row_offsets[text + 1] = size
+    return row_offsets, columns[:size], counts[:size]

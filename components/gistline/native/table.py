@@ -26,6 +26,20 @@ def make_table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
     return table
 
 
+class SievedTable:
+    """A fixed table for lookups that mostly miss. A small array of bits turns most misses away."""
+
+    def __init__(self, keys: np.ndarray, values: np.ndarray) -> None:
+        self._table = make_table(keys, values)
+        bits = np.zeros(8 * len(self._table), bool)
+        bits[(keys.astype(np.uint64) * _SPREAD >> np.uint64(32)) & np.uint64(len(bits) - 1)] = True
+        self._sieve = np.packbits(bits, bitorder="little")
+
+    def look_up(self, keys: np.ndarray, values: np.ndarray) -> None:
+        """Write each key's value, or `MISSING`, into `values`."""
+        _look_up_sieved(self._sieve, self._table, keys, values)
+
+
 @kernel
 def _home(key: int, mask: np.uint64) -> np.uint64:
     return (np.uint64(key) * _SPREAD >> np.uint64(32)) & mask
@@ -62,3 +76,21 @@ def look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
         # All ones, which is MISSING, for another key: hit or miss is too random to branch on.
         values[i] = table[slot, 1] | -np.int64(table[slot, 0] != keys[i])
     return values
+
+
+@kernel
+def _look_up_sieved(
+    sieve: np.ndarray, table: np.ndarray, keys: np.ndarray, values: np.ndarray
+) -> None:
+    # Reading the bits and gathering the survivors are quicker as two loops than as one.
+    passed = np.empty(len(keys), np.uint8)
+    for i in range(len(keys)):
+        bit = _home(keys[i], np.uint64(8 * len(sieve) - 1))
+        passed[i] = sieve[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & 1
+    places, survivors = np.empty(len(keys), np.uint32), np.empty(len(keys), np.int64)
+    count = np.uint64(0)
+    for i in range(len(keys)):
+        places[count], survivors[count], values[i] = i, keys[i], MISSING
+        count += np.uint64(passed[i])
+    for j, value in enumerate(look_up(table, survivors[:count])):
+        values[places[j]] = value

@@ -21,7 +21,7 @@ class Tokens(NamedTuple):
     """The tokens of several texts, end to end."""
 
     keys: np.ndarray
-    """A 64-bit hash a token, equal for equal spellings."""
+    """A 64-bit hash a token, equal for equal spellings. It may ignore ASCII case."""
     offsets: np.ndarray
     """Text `i` owns `keys[offsets[i]:offsets[i + 1]]`."""
     spell: Callable[[np.ndarray], list[str]]
@@ -68,7 +68,7 @@ def cover(text: str) -> Cut:
     if cleaned is not text:
         codes = code_points(text)
     _mark_gaps(codes, marks)
-    return Cut(text, *_collect(codes, marks))
+    return Cut(text, *_collect(codes, marks, 0))
 
 
 def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
@@ -80,12 +80,13 @@ def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
     marks = _MARKERS[stream](codes)
     if stream == "characters":
         marks[text_starts[:-1]] = START  # The opening space tells where the first word begins.
-    return Cut(joined, *_collect(codes, marks)), text_starts
+    # Every view lowers the case, so "The" and "the" can share a key, and be looked at once.
+    return Cut(joined, *_collect(codes, marks, ord("a") - ord("A"))), text_starts
 
 
 @kernel
-def _collect(codes: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The start, end and hash of each token."""
+def _collect(codes: np.ndarray, marks: np.ndarray, lowering: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The start, end and hash of each token. `lowering` is added to ASCII capitals."""
     total = 0
     for place in range(len(marks)):
         total += marks[place] == START
@@ -96,13 +97,18 @@ def _collect(codes: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarr
         i += np.uint64(marks[i] == GAP)  # The usual single space, skipped without a branch.
         while marks[i] != START:
             i += one
-        starts[token], key = i, _SEED + codes[i]
+        starts[token], key = i, _SEED + _lowered(codes[i], lowering)
         i += one
         while i < size and marks[i] == INSIDE:
-            key = key * _MIX + _SEED + codes[i]
+            key = key * _MIX + (_SEED + _lowered(codes[i], lowering))
             i += one
         ends[token], keys[token] = i, key
     return starts, ends, keys.view(np.int64)
+
+
+@kernel
+def _lowered(code: int, lowering: int) -> np.uint64:
+    return np.uint64(code + lowering * (np.uint32(code - 65) < 26))
 
 
 @kernel

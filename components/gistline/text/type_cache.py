@@ -47,10 +47,14 @@ class TypeCache:
 
     def converted(self, convert: Callable[[np.ndarray], np.ndarray]) -> "TypeCache":
         """A copy in which `convert` has been applied to the values."""
-        keys, values = self._table[self._table[:, 0] != 0].T
+        keys, values = self._entries()
         copy = TypeCache()
-        copy._store(keys.copy(), convert(values).astype(np.int64))
+        copy._store(keys, convert(values).astype(np.int64))
         return copy
+
+    def _entries(self) -> tuple[np.ndarray, np.ndarray]:
+        slots = np.flatnonzero(self._table[:, 0])
+        return self._table[slots, 0], self._table[slots, 1]
 
     def _store(self, keys: np.ndarray, values: np.ndarray) -> None:
         with self._lock:
@@ -60,6 +64,6 @@ class TypeCache:
                 table, self._size = empty_table(len(keys)), len(keys)
             elif 2 * self._size > len(table):
                 table = empty_table(min(2 * self._size, MAX_TYPES))
-                insert(table, self._table[:, 0].copy(), self._table[:, 1].copy())
+                insert(table, *self._entries())
             insert(table, keys, values)
             self._table = table
