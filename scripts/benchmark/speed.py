@@ -103,7 +103,6 @@ def stock_spacy(data: Path) -> None:
             "nlp.pipe, 25,000 texts": lambda nlp: deque(nlp.pipe(test.texts), 0),
             "nlp(text), 5,000 texts": lambda nlp: deque(map(nlp, test.texts[::5]), 0),
         }
-        spacy.load(folder / "default/model-best")("Loads the kernels.")
         for work, job in jobs.items():
             models = (folder / own / "model-best" for own in ("default", "stock"))
             seconds = [_on_unseen_texts(model, job, 1) for model in models]
@@ -152,7 +151,9 @@ def _on_unseen_texts(model: Path, job: Callable[[Language], Any], repeats: int) 
     seconds = []
     for _ in range(repeats):
         lemmatizer.cache_clear()
-        seconds.append(timed(partial(job, spacy.load(model)))[0])
+        nlp = spacy.load(model)
+        nlp("Ready.")  # Builds what a pipeline builds on first use.
+        seconds.append(timed(partial(job, nlp))[0])
     return statistics.median(seconds)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gistline.native.flags import blank_flags, flagged_places
 from gistline.native.lanes import LANES, larger, load, padded, spread, store, total
 from gistline.native.table import MISSING, SievedTable, look_up, make_table
 from gistline.native.threads import in_parallel, thread_count
@@ -23,6 +24,13 @@ def test_a_table_answers_as_a_dict_does(entries, others):
     sieved, found = SievedTable(*table[table[:, 0] != 0].T), np.empty(len(asked), np.int64)
     sieved.look_up(np.array(asked, np.int64), found)
     assert found.tolist() == expected
+
+
+@given(st.lists(st.booleans(), max_size=200))
+def test_flagged_places_are_numpys(values):
+    flags = blank_flags(len(values))
+    flags[: len(values)] = values
+    assert flagged_places(flags).tolist() == np.flatnonzero(values).tolist()
 
 
 def test_lanes_compute_as_numpy_does():

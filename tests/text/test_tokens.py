@@ -71,9 +71,12 @@ def test_a_text_has_the_same_tokens_in_any_batch(texts, stream):
 
 @given(TEXTS)
 def test_keys_are_equal_exactly_where_spellings_are_but_for_ascii_case(text):
-    lowered = [word.encode().lower() for word in words(text)]
+    lowered = [
+        word.lower() if word.isascii() and word.isprintable() else word for word in words(text)
+    ]
     pairs = set(zip(lowered, tokenize([text]).keys.tolist(), strict=True))
     assert len(pairs) == len({word for word, _ in pairs}) == len({key for _, key in pairs})
+    assert all(key % 2 == bool(re.fullmatch("[a-z]+", word)) for word, key in pairs)
 
 
 @given(TEXTS)

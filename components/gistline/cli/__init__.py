@@ -3,6 +3,7 @@
 Commands import the workflow inside their functions, so that `--help` does not load spaCy.
 """
 
+import gc
 import io
 import logging
 import os
@@ -45,8 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, then exit: with 1 after an error, 2 after a misuse and 130 after Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a text's letters.
-    # A thread that returns from a kernel should not wait 5 ms for one that is parsing a file.
-    sys.setswitchinterval(0.0005)
+    # Imports and rows make many objects and few cycles, and each full collection takes 0.1 s.
+    gc.set_threshold(200_000)
     arguments = sys.argv[1:] if arguments is None else arguments
     if sys.platform == "win32":  # There, `spacy project` passes on the quotes round a value.
         arguments = [re.sub(r'^"(.*)"$', r"\1", argument) for argument in arguments]

@@ -62,7 +62,7 @@ class Inputs:
             notes.append(invalid_byte_note(self._invalid))
         return list(dict.fromkeys(notes))
 
-    def batches(self, max_rows: int = 10_000, max_characters: int = 2**23) -> Iterator[Batch]:
+    def batches(self, max_rows: int = 10_000, max_characters: int = 2**22) -> Iterator[Batch]:
         """Batches that end at either bound, so that long texts do not fill the memory."""
         self._invalid = []
         batch, characters = Batch(), 0

@@ -111,6 +111,7 @@ class TermCounter:
         require(ngrams.parents.shape == ngrams.words.shape == (size,), "n-gram lists")
         require(state["is_column"].shape == (size + 1,) and words <= size, "column list")
         require(np.all((ngrams.parents >= ROOT) & (ngrams.parents < np.arange(size))), "n-grams")
+        require(np.all(state["parent_steps"][1:] >= 0), "order of n-grams")
         require(np.all((ngrams.words >= 0) & (ngrams.words < words)), "n-gram words")
         nodes = np.flatnonzero(state["is_column"])
         return cls(vocabulary, ngrams, nodes, int(state["collocations"]), state["phrases"])

@@ -34,11 +34,11 @@ class Ngrams:
     @cached_property
     def lengths(self) -> np.ndarray:
         """How many words each node has."""
-        lengths, ancestors = np.ones(len(self), np.int8), self.parents
-        while (longer := ancestors != ROOT).any():
-            lengths += longer
-            ancestors = np.where(longer, self.parents[ancestors], ROOT)
-        return lengths
+        # Parents ascend, and the nodes of one length are the children of those of the last.
+        ends = [0]
+        while ends[-1] < len(self):
+            ends.append(int(self.parents.searchsorted(ends[-1])))
+        return np.repeat(np.arange(1, len(ends), dtype=np.int8), np.diff(ends))
 
     @cached_property
     def _tables(self) -> list[SievedTable]:

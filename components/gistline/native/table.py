@@ -31,9 +31,7 @@ class SievedTable:
 
     def __init__(self, keys: np.ndarray, values: np.ndarray) -> None:
         self._table = make_table(keys, values)
-        bits = np.zeros(8 * len(self._table), bool)
-        bits[(keys.astype(np.uint64) * _SPREAD >> np.uint64(32)) & np.uint64(len(bits) - 1)] = True
-        self._sieve = np.packbits(bits, bitorder="little")
+        self._sieve = _sieve_of(self._table)
 
     def look_up(self, keys: np.ndarray, values: np.ndarray) -> None:
         """Write each key's value, or `MISSING`, into `values`."""
@@ -76,6 +74,15 @@ def look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
         # All ones, which is MISSING, for another key: hit or miss is too random to branch on.
         values[i] = table[slot, 1] | -np.int64(table[slot, 0] != keys[i])
     return values
+
+
+@kernel
+def _sieve_of(table: np.ndarray) -> np.ndarray:
+    sieve = np.zeros(len(table), np.uint8)
+    for key in table[:, 0]:
+        bit = _home(key, np.uint64(8 * len(sieve) - 1))
+        sieve[bit >> np.uint64(3)] |= np.uint64(key != 0) << (bit & np.uint64(7))
+    return sieve
 
 
 @kernel

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from gistline.pipeline.extensions import WHOLE_MARKUP
 from gistline.pipeline.string_ids import StringIds
 from gistline.text.cleaning import mend_surrogates
-from gistline.text.tokens import cover
+from gistline.text.tokens import Tokens, cover
 
 
 class Tokenizer:
@@ -20,7 +21,8 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Doc:
         cut = cover(text)
-        orths = self._orths.map(cut.tokens([0, len(cut.keys)]), mend_surrogates, self.vocab)
+        tokens = Tokens(cut.keys, np.array([0, len(cut.keys)]), cut.spell)
+        orths = self._orths.map(tokens, mend_surrogates, self.vocab)
         spaces = (cut.ends[:-1] < cut.starts[1:]).tolist()
         if len(orths):
             spaces.append(bool(cut.ends[-1] < len(text)))

@@ -6,6 +6,7 @@ Each function here is one way to cut text. `tokens.py` turns any of their marks 
 import numpy as np
 
 from gistline.native.compiling import kernel
+from gistline.native.flags import blank_flags, flagged_places
 from gistline.text.characters import (
     APOSTROPHE,
     FLAG_HALF,
@@ -73,14 +74,13 @@ def _mark_words(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, boo
     for i in range(len(codes)):
         after[i] = classes[codes[i]]
     marks = np.empty(len(codes), np.uint8)
-    has_han = False
+    is_special, has_han = blank_flags(len(codes)), False
     for i in range(len(codes)):
         marks[i] = _run_mark(before[i], after[i])
+        is_special[i] = after[i] >= SINGLE
         has_han |= after[i] == HAN
     # The rest look at their neighbours, and may pass for another class to the next character.
-    for i in range(len(codes)):
-        if after[i] < SINGLE:
-            continue
+    for i in flagged_places(is_special):
         previous, current = before[i], after[i]
         if current == MARK and previous != SPACE:
             marks[i], after[i] = INSIDE, previous

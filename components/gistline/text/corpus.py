@@ -12,7 +12,7 @@ from gistline.text.batch import Batch
 SAMPLE_CHARACTERS = 60_000_000
 """Terms and settings are chosen on at most about this much text, which bounds memory."""
 # A batch of this size keeps its arrays in the processor's cache.
-_BATCH_CHARACTERS = 250_000
+_BATCH_CHARACTERS = 300_000
 _BATCH_TEXTS = 2_000
 
 

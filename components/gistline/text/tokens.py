@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gistline.native.compiling import kernel
+from gistline.native.flags import blank_flags, flagged_places
 from gistline.text.boundaries import GAP, INSIDE, START, mark_characters, mark_runs, mark_words
 from gistline.text.characters import code_points
 from gistline.text.cleaning import clean, original_positions
+from gistline.text.hashing import hash_tokens
 
 # The ways to cut a text. Only "runs", the textbook one, leaves markup in.
 _MARKERS = {"words": mark_words, "characters": mark_characters, "runs": mark_runs}
-_SEED = np.uint64(0xCBF29CE484222325)
-_MIX = np.uint64(0xD6E8FEB86659FD93)
 
 
 class Tokens(NamedTuple):
@@ -26,6 +26,8 @@ class Tokens(NamedTuple):
     """Text `i` owns `keys[offsets[i]:offsets[i + 1]]`."""
     spell: Callable[[np.ndarray], list[str]]
     """Gives the strings at some positions of `keys`."""
+    flags_plain_words: bool = False
+    """Whether the odd keys are those of plain words: nothing but the letters a to z, in any case."""
 
 
 class Cut(NamedTuple):
@@ -40,13 +42,10 @@ class Cut(NamedTuple):
         text, starts, ends = self.text, self.starts[positions], self.ends[positions]
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
-    def tokens(self, offsets: Sequence[int] | np.ndarray) -> Tokens:
-        return Tokens(self.keys, np.asarray(offsets), self.spell)
-
 
 def tokenize(texts: Sequence[str], stream: str = "words") -> Tokens:
     cut, text_starts = _cut_joined(texts, stream)
-    return cut.tokens(np.searchsorted(cut.starts, text_starts))
+    return Tokens(cut.keys, np.searchsorted(cut.starts, text_starts), cut.spell, True)
 
 
 def token_spans(text: str, stream: str = "words") -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +67,7 @@ def cover(text: str) -> Cut:
     if cleaned is not text:
         codes = code_points(text)
     _mark_gaps(codes, marks)
-    return Cut(text, *_collect(codes, marks, 0))
+    return _cut(text, codes, marks, ignore_case=False)
 
 
 def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
@@ -81,34 +80,25 @@ def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
     if stream == "characters":
         marks[text_starts[:-1]] = START  # The opening space tells where the first word begins.
     # Every view lowers the case, so "The" and "the" can share a key, and be looked at once.
-    return Cut(joined, *_collect(codes, marks, ord("a") - ord("A"))), text_starts
+    return _cut(joined, codes, marks, ignore_case=True), text_starts
+
+
+def _cut(text: str, codes: np.ndarray, marks: np.ndarray, ignore_case: bool) -> Cut:
+    starts, ends = _edges(marks)
+    return Cut(text, starts, ends, hash_tokens(codes, starts, ends, ignore_case))
 
 
 @kernel
-def _collect(codes: np.ndarray, marks: np.ndarray, lowering: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The start, end and hash of each token. `lowering` is added to ASCII capitals."""
-    total = 0
-    for place in range(len(marks)):
-        total += marks[place] == START
-    starts, ends = np.empty(total, np.int32), np.empty(total, np.int32)
-    keys = np.empty(total, np.uint64)
-    i, one, size = np.uint64(0), np.uint64(1), np.uint64(len(marks))
-    for token in range(total):
-        i += np.uint64(marks[i] == GAP)  # The usual single space, skipped without a branch.
-        while marks[i] != START:
-            i += one
-        starts[token], key = i, _SEED + _lowered(codes[i], lowering)
-        i += one
-        while i < size and marks[i] == INSIDE:
-            key = key * _MIX + (_SEED + _lowered(codes[i], lowering))
-            i += one
-        ends[token], keys[token] = i, key
-    return starts, ends, keys.view(np.int64)
-
-
-@kernel
-def _lowered(code: int, lowering: int) -> np.uint64:
-    return np.uint64(code + lowering * (np.uint32(code - 65) < 26))
+def _edges(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each token starts, and where it ends."""
+    begins, stops = blank_flags(len(marks)), blank_flags(len(marks))
+    for i in range(len(marks)):
+        begins[i] = marks[i] == START
+    after, stops_after = marks[1:], stops[1:]
+    for i in range(len(after)):
+        stops_after[i] = (marks[i] != GAP) & (after[i] != INSIDE)
+    stops[len(marks)] = len(marks) > 0 and marks[-1] != GAP
+    return flagged_places(begins), flagged_places(stops)
 
 
 @kernel

@@ -10,49 +10,53 @@ from gistline.native.table import MISSING, empty_table, insert, look_up, make_ta
 from gistline.text.tokens import Tokens
 
 MAX_TYPES = 1 << 19
+_NOTHING = np.empty(0, np.int64)
+
+Answer = Callable[[list[str]], Sequence[int] | np.ndarray]
 
 
 class TypeCache:
     """A bounded, thread-safe memo from spellings to integers. It starts afresh when full."""
 
-    def __init__(self) -> None:
-        self._table = empty_table(1 << 10)
-        self._size = 0
+    def __init__(self, keys: np.ndarray = _NOTHING, values: np.ndarray = _NOTHING) -> None:
+        """It never forgets these first entries."""
+        self._kept = keys, values
         self._lock = threading.Lock()
+        self._table, self._size = make_table(keys, values), len(keys)
 
     def __len__(self) -> int:
         return self._size
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TypeCache, ()
+        return TypeCache, self._kept
 
-    def map(
-        self,
-        tokens: Tokens,
-        answer: Callable[[list[str]], Sequence[int] | np.ndarray],
-        remember: bool = True,
-    ) -> np.ndarray:
+    def map(self, tokens: Tokens, answer: Answer, remember: bool = True) -> np.ndarray:
         """One integer a token. `answer` is asked about new spellings, and must not give -1."""
-        values = look_up(self._table, tokens.keys)
-        missing = (values == MISSING).nonzero()[0]
-        if len(missing):
-            new_keys = tokens.keys[missing]
-            where = dict(zip(new_keys.tolist(), missing.tolist(), strict=True))
-            firsts = np.fromiter(where.values(), np.int64, len(where))
-            keys, answers = tokens.keys[firsts], np.asarray(answer(tokens.spell(firsts)), np.int64)
-            values[missing] = look_up(make_table(keys, answers), new_keys)
-            if remember:
-                self._store(keys[:MAX_TYPES], answers[:MAX_TYPES])
+        values, missing = self.recall(tokens)
+        values[missing] = self.work_out(tokens, missing, answer, remember)
         return values
 
-    def converted(self, convert: Callable[[np.ndarray], np.ndarray]) -> "TypeCache":
-        """A copy in which `convert` has been applied to the values."""
-        keys, values = self._entries()
-        copy = TypeCache()
-        copy._store(keys, convert(values).astype(np.int64))
-        return copy
+    def recall(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+        """The values that are known, and the positions of those that are not."""
+        values = look_up(self._table, tokens.keys)
+        return values, (values == MISSING).nonzero()[0]
 
-    def _entries(self) -> tuple[np.ndarray, np.ndarray]:
+    def work_out(
+        self, tokens: Tokens, positions: np.ndarray, answer: Answer, remember: bool = True
+    ) -> list[int]:
+        """The values at `positions`, asking once about each spelling."""
+        if not len(positions):
+            return []
+        keys = tokens.keys[positions].tolist()
+        places = np.array(list(dict(zip(keys, positions.tolist(), strict=True)).values()))
+        new_keys, values = tokens.keys[places], np.asarray(answer(tokens.spell(places)), np.int64)
+        if remember:
+            self._store(new_keys[:MAX_TYPES], values[:MAX_TYPES])
+        return list(
+            map(dict(zip(new_keys.tolist(), values.tolist(), strict=True)).__getitem__, keys)
+        )
+
+    def entries(self) -> tuple[np.ndarray, np.ndarray]:
         slots = np.flatnonzero(self._table[:, 0])
         return self._table[slots, 0], self._table[slots, 1]
 
@@ -60,10 +64,13 @@ class TypeCache:
         with self._lock:
             table = self._table
             self._size += len(keys)
-            if self._size > MAX_TYPES:
-                table, self._size = empty_table(len(keys)), len(keys)
-            elif 2 * self._size > len(table):
-                table = empty_table(min(2 * self._size, MAX_TYPES))
-                insert(table, *self._entries())
+            entries: tuple[np.ndarray, np.ndarray] | None
+            if self._size > len(self._kept[0]) + MAX_TYPES:
+                entries, self._size = self._kept, len(self._kept[0]) + len(keys)
+            else:
+                entries = self.entries() if 2 * self._size > len(table) else None
+            if entries is not None:
+                table = empty_table(self._size)
+                insert(table, *entries)
             insert(table, keys, values)
             self._table = table

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from gistline.native.compiling import kernel
 from gistline.native.threads import in_parallel
 from gistline.text.batch import Batch
+from gistline.text.tokens import tokenize
 from gistline.text.type_cache import TypeCache
 from gistline.text.view import View
 
@@ -35,12 +37,29 @@ class Vocabulary:
         self.view = view
         self.words = words
         self.ids = {"": DROPPED} | {word: number for number, word in enumerate(words)}
-        self.cache = TypeCache() if cache is None else cache
+        self._knows_plain_words = cache is None and view == View(view.wording)
+        if cache is not None:
+            self.cache = cache
+
+    @cached_property
+    def cache(self) -> TypeCache:
+        """Where a plain word is its own term, the cache starts with all that are known."""
+        if not self._knows_plain_words:
+            return TypeCache()
+        plain = [number for number, word in enumerate(self.words) if _is_plain(word)]
+        keys = tokenize([" ".join(self.words[number] for number in plain)]).keys
+        return TypeCache(keys, np.array(plain, np.int64))
 
     def encode(self, batch: Batch) -> TermIds:
         """One id for each token of the view's stream, negative if unknown or dropped."""
         tokens = batch.tokens(self.view.stream)
-        return TermIds(self.cache.map(tokens, self._number).astype(np.int32), tokens.offsets)
+        ids, missing = self.cache.recall(tokens)
+        if self._knows_plain_words and tokens.flags_plain_words:
+            # So any other plain word is unknown, and Python, which holds the GIL, need not look.
+            ids[missing] = UNKNOWN
+            missing = missing[tokens.keys[missing] % 2 == 0]
+        ids[missing] = self.cache.work_out(tokens, missing, self._number)
+        return TermIds(ids.astype(np.int32), tokens.offsets)
 
     def _number(self, tokens: list[str]) -> list[int]:
         ids, terms = self.ids, self.view.terms(tokens)
@@ -49,7 +68,7 @@ class Vocabulary:
 
 class _GrowingVocabulary(Vocabulary):
     def __init__(self, view: View) -> None:
-        super().__init__(view, [])
+        super().__init__(view, [], TypeCache())
         self._lock = threading.Lock()
 
     def _number(self, tokens: list[str]) -> list[int]:
@@ -73,8 +92,13 @@ def learn_vocabulary(view: View, batches: Sequence[Batch], min_count: int = 1) -
     kept = kept[np.argsort(-counts[kept], kind="stable")]
     new_ids = np.array([*map(_unknown_id, words), *range(DROPPED, 0)])
     new_ids[kept] = np.arange(len(kept))
-    cache = growing.cache.converted(new_ids.take)
+    keys, old_ids = growing.cache.entries()
+    cache = TypeCache(keys, new_ids[old_ids])
     return Vocabulary(view, [words[number] for number in kept.tolist()], cache)
+
+
+def _is_plain(word: str) -> bool:
+    return word.isascii() and word.isalpha() and word.islower()
 
 
 def _unknown_id(term: str) -> int:

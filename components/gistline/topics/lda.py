@@ -29,7 +29,8 @@ from gistline.native.threads import in_parallel, shared_threads, thread_count
 _TEXT_DISCOUNT = 1.3
 _SETTLED = 0.0016
 """Fitting stops when a pass moves less than this share of the words, times topics ** 0.4."""
-_INFERENCE_STEPS = 12
+_INFERENCE_STEPS = 6
+"""More steps sharpen the shares a little, and predict held-out words no better."""
 _WORK_FOR_A_THREAD = 400_000
 _OWN_PRIOR, _OTHER_PRIOR, _INVERSE_TOTALS = range(3)
 

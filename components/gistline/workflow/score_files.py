@@ -73,9 +73,9 @@ def rows_at_a_time(nlp: Language) -> int:
 def _stream(
     batches: Iterator[Batch], score: Callable[[list[str]], Columns], writer: ResultWriter
 ) -> int:
-    """The kernels free the GIL, so a thread reads the next batch and writes the last meanwhile."""
+    """The kernels free the GIL, so threads read the next batch and write the last meanwhile."""
     rows = 0
-    with ThreadPoolExecutor(1) as files:
+    with ThreadPoolExecutor(2) as files:
         batch, writing = next(batches, None), None
         while batch:
             reading = files.submit(next, batches, None)
