@@ -1,6 +1,6 @@
 """Measures the report's time and size, and how well the audit finds labels flipped at random.
 
-Usage: python scripts/benchmark/report.py DATA, where DATA holds imdb/{train,test}.jsonl.gz.
+Usage: python scripts/benchmark/report.py DATA
 """
 
 import subprocess
@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import typer
+from harness import load
 
 from gistline.data.dataset import Dataset
-from gistline.data.read import read_dataset
 from gistline.data.write import write_dataset
 from gistline.workflow.audit import audit
 from gistline.workflow.storage import save_pipeline
@@ -24,7 +24,7 @@ TOP = 500
 
 
 def main(data: Path, seeds: int = 3) -> None:
-    train, test = (read_dataset(data / "imdb" / f"{part}.jsonl.gz") for part in ("train", "test"))
+    train, test = load(data, "imdb")
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         save_pipeline(train_dataset(train), folder / "model")

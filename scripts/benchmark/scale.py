@@ -2,24 +2,22 @@
 
     python scripts/benchmark/scale.py DATA [--size 25000 --size 250000] [--characters 1000000]
 
-DATA holds imdb/train.jsonl.gz and imdb/test.jsonl.gz. "× linear" is the time a review against
+"× linear" is the time a review against
 that of the size before, so 1 is linear and the cost of starting up counts for little.
 """
 
-import gzip
 import json
-import os
 import random
 import re
-import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
+from harness import Process, labels_of, load, timed_process
 
 SIZES = (25_000, 250_000, 1_000_000)
 AWKWARD_TEXTS = {
@@ -35,23 +33,17 @@ AWKWARD_TEXTS = {
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
-class Cost(NamedTuple):
-    seconds: float
-    gigabytes: float
-
-
 class Recombiner:
     """Makes reviews from the sentences of real ones of one label."""
 
-    def __init__(self, imdb: Path) -> None:
+    def __init__(self, data: Path) -> None:
         self.sentences: dict[str, list[str]] = defaultdict(list)
         self.shapes: list[tuple[str, int]] = []
-        for name in ("train.jsonl.gz", "test.jsonl.gz"):
-            with gzip.open(imdb / name, "rt", encoding="utf-8") as lines:
-                for row in map(json.loads, lines):
-                    sentences = _SENTENCE_END.split(row["text"])
-                    self.sentences[row["label"]] += sentences
-                    self.shapes.append((row["label"], len(sentences)))
+        for part in load(data, "imdb"):
+            for text, label in zip(part.texts, labels_of(part), strict=True):
+                sentences = _SENTENCE_END.split(text)
+                self.sentences[label] += sentences
+                self.shapes.append((label, len(sentences)))
 
     def write(self, path: Path, size: int) -> None:
         rng = random.Random(0)
@@ -71,7 +63,7 @@ def main(
     characters: Annotated[int, typer.Option(help="Of the longest text; 0 skips it.")] = 10_000_000,
 ) -> None:
     with tempfile.TemporaryDirectory() as temporary:
-        folder, recombiner = Path(temporary), Recombiner(data / "imdb")
+        folder, recombiner = Path(temporary), Recombiner(data)
         recombiner.write(folder / "reviews.jsonl", 500)
         _train_and_predict(folder)  # Fills numba's cache.
         _print_corpus_costs(folder, recombiner, sorted(size or SIZES))
@@ -84,10 +76,11 @@ def _print_corpus_costs(folder: Path, recombiner: Recombiner, sizes: list[int]) 
     before: dict[str, float] = {}
     for size in sizes:
         recombiner.write(folder / "reviews.jsonl", size)
-        for command, (seconds, gigabytes) in _train_and_predict(folder).items():
+        for command, (seconds, megabytes) in _train_and_predict(folder).items():
             ratio = f"{seconds / size / before[command]:.2f}" if command in before else ""
             print(
-                f"| {size:,} | {command} | {seconds:.1f} | {ratio} | {gigabytes:.2f} |", flush=True
+                f"| {size:,} | {command} | {seconds:.1f} | {ratio} | {megabytes / 1024:.2f} |",
+                flush=True,
             )
             before[command] = seconds / size
 
@@ -112,7 +105,7 @@ def _print_long_text_costs(model: Path, characters: int) -> None:
         )
 
 
-def _train_and_predict(folder: Path) -> dict[str, Cost]:
+def _train_and_predict(folder: Path) -> dict[str, Process]:
     reviews, model = folder / "reviews.jsonl", folder / "model"
     return {
         "train": _measure("train", reviews, "-o", model, "--lang", "en", "--test-share", "0"),
@@ -120,14 +113,8 @@ def _train_and_predict(folder: Path) -> dict[str, Cost]:
     }
 
 
-def _measure(*arguments: str | Path) -> Cost:
-    line, start = [sys.executable, "-m", "gistline", *map(str, arguments)], time.perf_counter()
-    with subprocess.Popen(line, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"gistline {arguments[0]} failed.")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.perf_counter() - start, peak_bytes / 1e9)
+def _measure(*arguments: str | Path) -> Process:
+    return timed_process(sys.executable, "-m", "gistline", *arguments)
 
 
 def _halves(sentence: str) -> tuple[str, str]:

@@ -46,9 +46,11 @@ def fold(word: str) -> str:
     """The one spelling of a token: lower case, NFKC, straight quotes. Empty for markup or space."""
     if word.isalnum() and word.isascii():
         return word.lower()
-    word = _INVISIBLE.sub("", mend_surrogates(clean(word))).translate(_STRAIGHT_QUOTES)
-    # The Turkish İ lowers to an i with a second dot.
-    return _normalize(word).strip().lower().replace("i\u0307", "i")
+    # Most other words are letters in normal form too. "ʼ" is the one apostrophe that is a letter.
+    if not (word.isalnum() and unicodedata.is_normalized("NFKC", word)) or "ʼ" in word:
+        word = _INVISIBLE.sub("", mend_surrogates(clean(word))).translate(_STRAIGHT_QUOTES)
+        word = _normalize(word).strip()
+    return word.lower().replace("i\u0307", "i")  # The Turkish İ lowers to an i with two dots.
 
 
 def mend_surrogates(word: str) -> str:

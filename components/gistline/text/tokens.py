@@ -27,7 +27,7 @@ class Tokens(NamedTuple):
     spell: Callable[[np.ndarray], list[str]]
     """Gives the strings at some positions of `keys`."""
     flags_plain_words: bool = False
-    """Whether the odd keys are those of plain words: nothing but the letters a to z, in any case."""
+    """Whether the odd keys are those of plain words, which have only the letters a to z."""
 
 
 class Cut(NamedTuple):

@@ -25,10 +25,10 @@ from gistline.native.lanes import LANES, larger, load, padded, spread, store, to
 from gistline.native.threads import in_parallel, shared_threads, thread_count
 
 # Taking out a little more than a word's own part keeps short texts from locking into the topic
-# that they start in. It raised held-out coherence on every corpus tried.
-_TEXT_DISCOUNT = 1.3
-_SETTLED = 0.0016
-"""Fitting stops when a pass moves less than this share of the words, times topics ** 0.4."""
+# that they start in. More than this trades agreement with labels for coherence.
+_TEXT_DISCOUNT = 1.15
+_SETTLED = 0.001
+"""Fitting stops when a pass moves less than this share of the words, times √topics."""
 _INFERENCE_STEPS = 6
 """More steps sharpen the shares a little, and predict held-out words no better."""
 _WORK_FOR_A_THREAD = 400_000
@@ -106,7 +106,7 @@ class Lda:
 def has_settled(before: np.ndarray, after: np.ndarray) -> bool:
     """Whether a pass that led from one terms × topics to the other moved too few words to go on."""
     moved = np.abs(after - before).sum() / 2
-    return bool(moved <= _SETTLED * after.shape[1] ** 0.4 * after.sum())
+    return bool(moved <= _SETTLED * after.shape[1] ** 0.5 * after.sum())
 
 
 class _Side(NamedTuple):

@@ -26,7 +26,7 @@ class TopicSettings(Options):
     max_doc_share: float | None = Field(default=None, gt=0, le=1)
     max_terms: PositiveInt | None = None
 
-    alpha: PositiveFloat = 0.1
+    alpha: PositiveFloat = 0.15
     beta: PositiveFloat | None = None
     max_passes: PositiveInt = 100
 
