@@ -101,7 +101,7 @@ def stock_spacy(data: Path) -> None:
             compare(f"spacy train {config}.cfg", ours.seconds, "stock spaCy", stock.seconds)
         jobs: dict[str, Callable[[Language], Any]] = {
             "nlp.pipe, 25,000 texts": lambda nlp: deque(nlp.pipe(test.texts), 0),
-            "nlp(text), 5,000 texts": lambda nlp: deque(map(nlp, test.texts[::5]), 0),
+            "nlp(text), 25,000 texts": lambda nlp: deque(map(nlp, test.texts), 0),
         }
         for work, job in jobs.items():
             models = (folder / own / "model-best" for own in ("default", "stock"))

@@ -150,6 +150,22 @@ def test_fit_on_examples_gives_the_model_that_train_gives():
     assert np.array_equal(gistline.predict(nlp, TEXTS).topics, expected.topics)
 
 
+@Language.component("planted_rewriter")
+def planted_rewriter(doc):
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+        retokenizer.split(doc[2], ["soup", "salad"], [(doc[2], 0)] * 2)
+    return doc
+
+
+def test_a_retokenizer_between_components_is_obeyed(nlp):
+    own = spacy.blank("en")
+    own.add_pipe("gistline_lemma_normalizer")
+    own.add_pipe("planted_rewriter")
+    own.add_pipe("topic_tagger", source=nlp)
+    assert own("actor plot soupsalad")._.topics == nlp("soup salad")._.topics
+
+
 def test_a_doc_made_by_hand_is_read_by_its_own_tokens(nlp):
     assert nlp(Doc(nlp.vocab, words=["pizza", "soup"]))._.topic is not None
     assert nlp(Doc(nlp.vocab, words=["pizza soup"]))._.topic is None

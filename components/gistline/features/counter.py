@@ -11,6 +11,7 @@ import numpy as np
 from gistline.features.collocations import in_best_bigrams
 from gistline.features.ngrams import ROOT, Ngrams, learn_ngrams, tally
 from gistline.features.rows import Rows, stack
+from gistline.native.compiling import kernel
 from gistline.native.threads import in_parallel
 from gistline.saving import require
 from gistline.text.batch import Batch
@@ -45,8 +46,7 @@ class TermCounter:
         stream = tokens if self.phrases else tokens.without_dropped()
         found = self.ngrams.find(stream)
         if self.phrases and len(found) > 1:
-            found[1, self.columns_of(found[1]) < 0] = UNKNOWN
-            _replace_words_by_phrases(found)
+            _replace_words_by_phrases(found[0], found[1], self._columns)
         if self.collocations and len(found) > 1:
             found[1, ~self._in_best_bigrams(batch, tokens, stream)] = UNKNOWN
         if self.counts_unknown:
@@ -147,12 +147,12 @@ def learn_counter(
     return TermCounter(vocabulary, ngrams, np.arange(len(ngrams)), phrases=phrases)
 
 
-def _replace_words_by_phrases(found: np.ndarray) -> None:
-    words, phrases = found[0], found[1]
-    ends = np.flatnonzero(phrases >= 0)
-    # Of phrases that overlap, every second one from the left gives way.
-    places = np.arange(len(ends))
-    chain_starts = np.maximum.accumulate(np.where(np.diff(ends, prepend=-2) > 1, places, 0))
-    gives_way = (places - chain_starts) % 2 == 1
-    phrases[ends[gives_way]] = UNKNOWN
-    words[ends[~gives_way]] = words[ends[~gives_way] - 1] = UNKNOWN
+@kernel
+def _replace_words_by_phrases(words: np.ndarray, pairs: np.ndarray, columns: np.ndarray) -> None:
+    """A pair is a phrase if it has a column. Of two that overlap, the left one wins."""
+    for i in range(1, len(pairs)):
+        if pairs[i] >= 0:
+            if columns[pairs[i]] >= 0 and pairs[i - 1] < 0:
+                words[i - 1] = words[i] = UNKNOWN
+            else:
+                pairs[i] = UNKNOWN

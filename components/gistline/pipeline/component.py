@@ -1,6 +1,8 @@
 """What all four components share: batching, saving, and finding their place in a pipeline."""
 
+import threading
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +16,7 @@ from gistline.pipeline.docs import DocBatch
 from gistline.saving import pack, unpack
 
 STATE_FILE = "state.zip"
+_handover = threading.local()
 
 
 class Component(Pipe):
@@ -34,17 +37,27 @@ class Component(Pipe):
         raise NotImplementedError
 
     def __call__(self, doc: Doc) -> Doc:
-        self.annotate(DocBatch([doc]))
+        self._annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
             try:
-                self.annotate(DocBatch(docs))
+                self._annotate(docs)
             except Exception as error:  # spaCy's default handler raises it again.
                 self.get_error_handler()(self.name, self, docs, error)
             else:
                 yield from docs
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        """Components that follow each other share one batch, so the Docs' tokens are read once."""
+        receiver, batch = vars(_handover).pop("to", (None, None))
+        if not (receiver is self and batch.is_of(docs)):
+            batch = DocBatch(docs)
+        self.annotate(batch)
+        for (_, component), (_, following) in pairwise(self.nlp.components):
+            if component is self and isinstance(following, Component):
+                _handover.to = following, batch
 
     def upstream(self) -> list[Any]:
         """The components before this one, with those that `spacy train` froze or disabled."""

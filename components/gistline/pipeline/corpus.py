@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import fields
-from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from spacy.language import Language
 from spacy.training import Example
@@ -13,6 +13,8 @@ from gistline.data.dataset import Dataset, ReadOptions
 from gistline.data.read import read_splits
 from gistline.errors import GistlineError
 from gistline.pipeline.examples import to_examples
+
+_datasets: WeakValueDictionary[tuple[object, ...], Dataset] = WeakValueDictionary()
 
 
 class FileCorpus:
@@ -26,19 +28,23 @@ class FileCorpus:
         if isinstance(options.get("text"), str):
             options = options | {"text": [options["text"]]}
         self.path = path
+        self._dataset: Dataset | None = None
         self.options = ReadOptions(**{name: _frozen(value) for name, value in options.items()})
 
     def read(self) -> Dataset:
+        """`spacy train` makes a reader for its loop and for each component. They share a read."""
         if self.path is None:
             raise GistlineError("The corpus has no path. Give --paths.train and --paths.dev.")
-        return read_splits(self.path, self.options)[0]
+        if self._dataset is None:
+            path = Path(self.path).resolve()
+            key = path, path.is_file() and path.stat().st_mtime_ns, repr(self.options)
+            self._dataset = _datasets.get(key) or read_splits(self.path, self.options)[0]
+            if path.is_file():
+                _datasets[key] = self._dataset
+        return self._dataset
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        yield from to_examples(nlp, self._dataset)
-
-    @cached_property
-    def _dataset(self) -> Dataset:
-        return self.read()
+        yield from to_examples(nlp, self.read())
 
 
 def _frozen(value: Any) -> Any:

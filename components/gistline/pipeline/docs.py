@@ -21,9 +21,13 @@ class DocBatch(Batch):
     def __init__(self, docs: Sequence[Doc], remember: bool = True) -> None:
         super().__init__((), remember)
         self.docs = docs
+        self._lengths = list(map(len, docs))
 
     def __len__(self) -> int:
         return len(self.docs)
+
+    def is_of(self, docs: Sequence[Doc]) -> bool:
+        return self.docs == docs and self._lengths == list(map(len, docs))
 
     @cached_property
     def texts(self) -> Sequence[str]:
@@ -34,15 +38,13 @@ class DocBatch(Batch):
 
     def column(self, attribute: int) -> Tokens:
         """One attribute of every token, as keys that spell through the string store."""
-        ids = np.concatenate(
-            [np.empty(0, np.uint64), *(doc.to_array(attribute) for doc in self.docs)]
-        )
-        offsets = np.array(list(accumulate(map(len, self.docs), initial=0)))
+        parts = [doc.to_array(attribute) for doc in self.docs]
+        ids = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.uint64), *parts])
+        offsets = np.array([0, *accumulate(self._lengths)])
 
         def spell(positions: np.ndarray) -> list[str]:
-            owners = offsets.searchsorted(positions, "right") - 1
-            pairs = zip(owners.tolist(), ids[positions].tolist(), strict=True)
-            return [self.docs[owner].vocab.strings[number] for owner, number in pairs]
+            strings = self.docs[0].vocab.strings
+            return list(map(strings.__getitem__, ids[positions].tolist()))
 
         return Tokens(ids.view(np.int64), offsets, spell)
 

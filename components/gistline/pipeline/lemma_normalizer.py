@@ -25,9 +25,9 @@ class LemmaNormalizer(Component):
     def annotate(self, batch: DocBatch) -> None:
         words, vocab = batch.tokens("words"), batch.docs[0].vocab
         if self.mode == "pos":
-            lemmas = self._lemmas.map(self._with_tags(words, batch), self._lemma_by_tag, vocab)
+            lemmas = self._lemmas.map(self._with_tags(words, batch), self._lemmatize_tagged, vocab)
         else:
-            lemmas = self._lemmas.map(words, self._lemma, vocab)
+            lemmas = self._lemmas.map(words, self._lemmatize, vocab)
         bounds = words.offsets.tolist()
         for doc, start, end in zip(batch.docs, bounds, bounds[1:], strict=False):
             if start < end:
@@ -42,12 +42,12 @@ class LemmaNormalizer(Component):
         self.reads_docs = self.mode == "pos"
         self._lemmas = StringIds()
 
-    def _lemma(self, word: str) -> str:
-        return lemmatizer(self.lang, self.mode)(fold(word)) or _BLANK
+    def _lemmatize(self, words: list[str]) -> list[str]:
+        return [own or _BLANK for own in map(lemmatizer(self.lang, self.mode), map(fold, words))]
 
-    def _lemma_by_tag(self, tagged: str) -> str:
-        tag, _, word = tagged.partition(" ")
-        return lemma_by_pos(fold(word), tag, self.lang) or _BLANK
+    def _lemmatize_tagged(self, tagged: list[str]) -> list[str]:
+        pairs = (own.split(" ", 1) for own in tagged)
+        return [lemma_by_pos(fold(word), tag, self.lang) or _BLANK for tag, word in pairs]
 
     def _with_tags(self, words: Tokens, batch: DocBatch) -> Tokens:
         """Tokens that spell as "NOUN meeting"."""

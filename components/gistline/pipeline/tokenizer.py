@@ -1,6 +1,7 @@
 """Gistline's tokenizer as spaCy sees it: text in, Doc out. It has no state to save."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,7 +23,7 @@ class Tokenizer:
     def __call__(self, text: str) -> Doc:
         cut = cover(text)
         tokens = Tokens(cut.keys, np.array([0, len(cut.keys)]), cut.spell)
-        orths = self._orths.map(tokens, mend_surrogates, self.vocab)
+        orths = self._orths.map(tokens, partial(map, mend_surrogates), self.vocab)
         spaces = (cut.ends[:-1] < cut.starts[1:]).tolist()
         if len(orths):
             spaces.append(bool(cut.ends[-1] < len(text)))

@@ -77,7 +77,8 @@ class Trainable(Component, Generic[Model]):
     ) -> dict[str, float]:
         """The first step of `spacy train` fits on the whole corpus, and later ones keep that."""
         if self._loss is None and self._reader is not None:
-            self._fit_on_reader(self._reader, list(examples))
+            reader, self._reader = self._reader, None  # It holds the whole corpus.
+            self._fit_on_reader(reader, list(examples))
         if self._loss is None:
             raise GistlineError(
                 f"{self.name} learns from a whole corpus, not batch by batch. In Python, call "

@@ -1,7 +1,7 @@
 """Reduces a folded word to its lemma or stem. No mode downloads anything."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 from gistline.errors import GistlineError
 
@@ -38,8 +38,22 @@ def lemmatizer(lang: str, mode: str) -> Callable[[str], str]:
         reduce = _dictionary(lang)
     if reduce is None:
         return str
-    cached = lru_cache(_CACHED_WORDS)(reduce)
-    return lambda word: cached(word) if 0 < len(word) <= _LONGEST_WORD else word
+    return _Memo(reduce).__getitem__
+
+
+class _Memo(dict[str, str]):
+    """Unlike `lru_cache`, it gives the garbage collector nothing to walk."""
+
+    def __init__(self, reduce: Callable[[str], str]) -> None:
+        self._reduce = reduce
+
+    def __missing__(self, word: str) -> str:
+        if not 0 < len(word) <= _LONGEST_WORD:
+            return word
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        lemma = self[word] = self._reduce(word)
+        return lemma
 
 
 def lemma_by_pos(word: str, pos: str, lang: str) -> str:

@@ -10,6 +10,7 @@ from gistline.native.table import MISSING, empty_table, insert, look_up, make_ta
 from gistline.text.tokens import Tokens
 
 MAX_TYPES = 1 << 19
+_FEW = 40
 _NOTHING = np.empty(0, np.int64)
 
 Answer = Callable[[list[str]], Sequence[int] | np.ndarray]
@@ -33,7 +34,7 @@ class TypeCache:
     def map(self, tokens: Tokens, answer: Answer, remember: bool = True) -> np.ndarray:
         """One integer a token. `answer` is asked about new spellings, and must not give -1."""
         values, missing = self.recall(tokens)
-        values[missing] = self.work_out(tokens, missing, answer, remember)
+        self.fill(values, tokens, missing, answer, remember)
         return values
 
     def recall(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
@@ -41,20 +42,26 @@ class TypeCache:
         values = look_up(self._table, tokens.keys)
         return values, (values == MISSING).nonzero()[0]
 
-    def work_out(
-        self, tokens: Tokens, positions: np.ndarray, answer: Answer, remember: bool = True
-    ) -> list[int]:
-        """The values at `positions`, asking once about each spelling."""
+    def fill(
+        self,
+        values: np.ndarray,
+        tokens: Tokens,
+        positions: np.ndarray,
+        answer: Answer,
+        remember: bool = True,
+    ) -> None:
+        """Set `values` at `positions`, asking once about each spelling unless they are few."""
         if not len(positions):
-            return []
-        keys = tokens.keys[positions].tolist()
-        places = np.array(list(dict(zip(keys, positions.tolist(), strict=True)).values()))
-        new_keys, values = tokens.keys[places], np.asarray(answer(tokens.spell(places)), np.int64)
+            return
+        keys = tokens.keys[positions]
+        if len(positions) > _FEW:
+            keys, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+            answers = np.asarray(answer(tokens.spell(positions[firsts])), np.int64)
+            values[positions] = answers[inverse]
+        else:
+            values[positions] = answers = np.asarray(answer(tokens.spell(positions)), np.int64)
         if remember:
-            self._store(new_keys[:MAX_TYPES], values[:MAX_TYPES])
-        return list(
-            map(dict(zip(new_keys.tolist(), values.tolist(), strict=True)).__getitem__, keys)
-        )
+            self._store(keys[:MAX_TYPES], answers[:MAX_TYPES])
 
     def entries(self) -> tuple[np.ndarray, np.ndarray]:
         slots = np.flatnonzero(self._table[:, 0])

@@ -54,11 +54,11 @@ class Vocabulary:
         """One id for each token of the view's stream, negative if unknown or dropped."""
         tokens = batch.tokens(self.view.stream)
         ids, missing = self.cache.recall(tokens)
-        if self._knows_plain_words and tokens.flags_plain_words:
+        if len(missing) and self._knows_plain_words and tokens.flags_plain_words:
             # So any other plain word is unknown, and Python, which holds the GIL, need not look.
             ids[missing] = UNKNOWN
             missing = missing[tokens.keys[missing] % 2 == 0]
-        ids[missing] = self.cache.work_out(tokens, missing, self._number)
+        self.cache.fill(ids, tokens, missing, self._number)
         return TermIds(ids.astype(np.int32), tokens.offsets)
 
     def _number(self, tokens: list[str]) -> list[int]:

@@ -31,7 +31,7 @@ _SETTLED = 0.001
 """Fitting stops when a pass moves less than this share of the words, times √topics."""
 _INFERENCE_STEPS = 6
 """More steps sharpen the shares a little, and predict held-out words no better."""
-_WORK_FOR_A_THREAD = 400_000
+_WORK_FOR_A_THREAD = 1_000_000
 _OWN_PRIOR, _OTHER_PRIOR, _INVERSE_TOTALS = range(3)
 
 
@@ -127,10 +127,11 @@ def _update(side: _Side, steps: int = 1) -> None:
     def run(rows: tuple[int, int]) -> None:
         _update_rows(*side.counts[:3], *side[1:4], *discounts, *rows, steps)
 
-    parts = min(4 * thread_count(), offsets[-1] * side.own.shape[1] * steps // _WORK_FOR_A_THREAD)
+    parts = int(offsets[-1]) * side.own.shape[1] * steps // _WORK_FOR_A_THREAD
     if parts < 2:
         run((0, len(side.own)))
         return
+    parts = min(parts, 4 * thread_count())
     inner = offsets.searchsorted(np.arange(1, parts) * offsets[-1] // parts).tolist()
     in_parallel(run, pairwise([0, *inner, len(side.own)]))
 

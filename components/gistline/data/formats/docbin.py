@@ -3,16 +3,19 @@
 import zlib
 from collections.abc import Iterator
 
+import numpy as np
+
 from gistline.data.limits import check_expansion
 from gistline.data.source import Source, damaged
 from gistline.data.table import Row, Table
 
 _BLOCK_BYTES = 2**14
+_SPACES = np.array(["", " "], object)
 
 
 def read_docbin(source: Source) -> Table:
+    from spacy.strings import StringStore
     from spacy.tokens import DocBin
-    from spacy.vocab import Vocab
 
     with source.open() as stream:
         content = stream.read()
@@ -22,9 +25,20 @@ def read_docbin(source: Source) -> Table:
     except (ValueError, KeyError, TypeError) as error:
         raise damaged(source.name, "spaCy cannot open it") from error
 
+    # Building each Doc, only to ask it for its text, would take ten times as long.
+    strings = StringStore()
+    words = {strings.add(word): word for word in docs.strings}
+
     def rows() -> Iterator[Row]:
-        for number, doc in enumerate(docs.get_docs(Vocab()), 1):
-            yield number, [doc.text, doc.cats or None]
+        records = zip(docs.tokens, docs.spaces, docs.cats, strict=False)
+        for number, (tokens, spaces, cats) in enumerate(records, 1):
+            pieces = [""] * (2 * len(tokens))
+            try:
+                pieces[::2] = map(words.__getitem__, tokens[:, 0].tolist())  # ORTH is first.
+            except KeyError as error:
+                raise damaged(source.name, "a token has no string") from error
+            pieces[1::2] = _SPACES[spaces.ravel().astype(int)].tolist()
+            yield number, ["".join(pieces), cats or None]
 
     return Table(source.name, "spacy", ["text", "label"], rows, fixed_roles=True)
 
