@@ -3,6 +3,7 @@
 import random
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,9 @@ def train_fasttext(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "train.txt")
         path.write_text("".join(lines), encoding="utf-8")
+        # Its threads race, and now and then it stops with "Encountered NaN".
+        with suppress(RuntimeError):
+            return fasttext.train_supervised(str(path), verbose=0, **settings)
         return fasttext.train_supervised(str(path), verbose=0, **settings)
 
 

@@ -31,7 +31,7 @@ _MOST_FULL_PASSES = 25
 _TEXTS_A_TOPIC = 10
 _START_TEXTS = 8_000
 _STARTS, _TRIAL_PASSES = 4, 6
-_LARGE_CORPUS = 200_000
+_LARGE_CORPUS = 5_000
 _TEXTS_IN_MEMORY = 50_000
 
 
@@ -108,7 +108,7 @@ def _fit_lda(settings: TopicSettings, seeds: Seeds, counts: Rows, topics: int, s
     filled = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(counts.offsets)))
     sample = counts.take(np.sort(filled[: max(_START_TEXTS, 100 * topics)]))
     # With few topics the start decides much, and on a large corpus a few trials cost little.
-    if topics <= 2 * USUAL_TOPICS and len(counts.values) > _LARGE_CORPUS:
+    if topics <= 2 * USUAL_TOPICS and len(filled) > _LARGE_CORPUS:
         _, lda = max(in_parallel(partial(trial, sample), range(_STARTS)), key=itemgetter(0))
     else:
         lda = start(sample, seed)
