@@ -27,7 +27,7 @@ def flagged_places(flags: np.ndarray) -> np.ndarray:
         for j in range(8):
             bits |= eights[8 * block + j] * _GATHER >> np.uint64(56) << np.uint64(8 * j)
         while bits:
-            places[count] = 64 * block + np.int64(trailing_zeros(bits))
+            places[count] = 64 * block + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
             count += np.uint64(1)
             bits &= bits - np.uint64(1)
     return places

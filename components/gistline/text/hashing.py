@@ -32,7 +32,7 @@ def hash_tokens(
     for token in range(len(starts)):
         key, seen, at, end = _SEED, np.uint64(0), np.int64(starts[token]), np.int64(ends[token])
         while True:
-            spare_bits = np.uint64(8 * max(at + 8 - end, 0))
+            spare_bits = np.uint64(8 * max(int(at + 8 - end), 0))
             eight = eight_from[np.uint64(at)] << spare_bits >> spare_bits
             key, seen, at = _mixed(key, eight), seen | eight, at + 8
             if at >= end:
