@@ -160,7 +160,7 @@ def planted_rewriter(doc):
 
 def test_a_retokenizer_between_components_is_obeyed(nlp):
     own = spacy.blank("en")
-    own.add_pipe("gistline_lemma_normalizer")
+    own.add_pipe("ngram_textcat", source=nlp)
     own.add_pipe("planted_rewriter")
     own.add_pipe("topic_tagger", source=nlp)
     assert own("actor plot soupsalad")._.topics == nlp("soup salad")._.topics

@@ -55,6 +55,8 @@ class Component(Pipe):
         if not (receiver is self and batch.is_of(docs)):
             batch = DocBatch(docs)
         self.annotate(batch)
+        if docs[0].vocab is not self.nlp.vocab:
+            return  # Sourced into another pipeline, it does not know what follows it there.
         for (_, component), (_, following) in pairwise(self.nlp.components):
             if component is self and isinstance(following, Component):
                 _handover.to = following, batch
