@@ -63,6 +63,18 @@ def test_the_encoding_is_found_after_a_long_run_of_ascii(save, reviews):
     assert pairs(save("a.csv", as_csv(rows), "cp1252"))[-8:] == reviews
 
 
+def test_a_guess_at_an_older_encoding_is_announced_and_can_be_overruled(save, reviews):
+    path = save("a.csv", as_csv(reviews * 9).encode() + b"one \xff bad byte,neg\r\n")
+    assert any("a.csv was read as" in note for note in read_dataset(path).notes)
+    assert pairs(path, encoding="utf-8") == [*reviews * 9, ("one \ufffd bad byte", "neg")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-9", "hex", "idna", "undefined"])
+def test_a_name_that_is_no_text_encoding_is_refused(save, encoding):
+    with pytest.raises(GistlineError, match=f'no encoding "{encoding}"'):
+        pairs(save("a.txt", "some text"), encoding=encoding)
+
+
 def test_a_character_cut_by_the_sample_does_not_change_the_encoding(save):
     for padding in ("", "a", "aa"):
         content = f"{padding}\n" + "房间很干净服务也很好\n" * 5000

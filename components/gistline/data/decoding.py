@@ -2,14 +2,17 @@
 
 import codecs
 import io
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, TypeVar
 
 from gistline.data.phrases import rows_named
 from gistline.data.source import Source
 from gistline.errors import GistlineError
+
+Key = TypeVar("Key")
 
 REPLACEMENT = "\ufffd"
 _SAMPLE_BYTES = 2**17
@@ -54,10 +57,33 @@ class TextSource:
                 raise GistlineError(f"{self.name} is not {encoding}. Check --encoding.") from error
 
 
+def decode_documents(
+    contents: Mapping[Key, bytes], stated: str | None
+) -> tuple[dict[Key, str], str]:
+    """Many short files as texts, without the binary ones, and their commonest encoding."""
+    if stated:
+        encodings: dict[Key, str | None] = dict.fromkeys(contents, codec_name(stated))
+    else:
+        # chardet also works out each file's language, which is too slow for 100,000 of them.
+        encodings = {
+            key: "utf-8" if _is_utf8(content) else detect_encoding(content)
+            for key, content in contents.items()
+        }
+    # A short file, or one invalid byte, misleads detection, so files outside Unicode take a vote.
+    legacy = Counter(found for found in encodings.values() if found and "utf" not in found)
+    winner = max(legacy, key=legacy.__getitem__, default="utf-8")
+    texts = {
+        key: contents[key]
+        .decode(winner if found in legacy else found, "replace")
+        .removeprefix("\ufeff")
+        for key, found in encodings.items()
+        if found
+    }
+    return texts, winner
+
+
 def detect_encoding(sample: bytes) -> str | None:
     """The codec's name, or None for bytes that are not text."""
-    if _is_plain(sample):
-        return "utf-8"
     import chardet
 
     # chardet drops a character that its own cut divides, so the cut is left to it.
@@ -70,9 +96,9 @@ def detect_encoding(sample: bytes) -> str | None:
 def codec_name(encoding: str) -> str:
     """Python's own name for an encoding."""
     try:
-        "".encode(encoding)
+        "a".encode(encoding, "replace")  # Python also has codecs that are not for text files.
         return codecs.lookup(encoding).name
-    except LookupError as error:
+    except (LookupError, UnicodeError) as error:
         raise GistlineError(
             f'There is no encoding "{encoding}". Give --encoding one such as utf-8 or cp1252.'
         ) from error
@@ -86,15 +112,18 @@ def invalid_byte_note(rows: Sequence[int | str]) -> str:
     )
 
 
-def _is_plain(block: bytes) -> bool:
-    return block.isascii() and b"\0" not in block
+def _is_utf8(content: bytes) -> bool:
+    return b"\0" not in content and content.decode("utf-8", "ignore").encode() == content
 
 
 def _telling_block(source: Source) -> bytes:
-    """The first block that is more than ASCII, which says nothing of the encoding."""
+    """The first block that is more than ASCII, which says nothing of the encoding.
+
+    For a file of ASCII alone it is empty, and chardet answers without loading its models.
+    """
     with source.open() as stream:
         for _ in range(_MOST_BLOCKS_SEARCHED):
             block = stream.read(_SAMPLE_BYTES)
-            if not block or not _is_plain(block):
+            if not block or not block.isascii() or b"\0" in block:
                 break
         return block + stream.read(4)

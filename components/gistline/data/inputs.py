@@ -78,7 +78,14 @@ def _open_source(source: Source, options: ReadOptions, nested: bool = False) -> 
         return [read_docbin(source)]
     if start.startswith(b"%PDF-"):
         raise GistlineError(f"{source.name} is a PDF. Save its text as CSV or plain text.")
-    return [_open_text(TextSource.decode(source, options.encoding), options)]
+    text = TextSource.decode(source, options.encoding)
+    table = _open_text(text, options)
+    if not (options.encoding or text.encoding.startswith("utf")):
+        # Nearly any bytes are valid in such an encoding, so a wrong guess would show no other sign.
+        table.notes.append(
+            f"{text.name} was read as {text.encoding}. If the texts look wrong, give --encoding."
+        )
+    return [table]
 
 
 def _open_text(text: TextSource, options: ReadOptions) -> Table:

@@ -1,11 +1,10 @@
 """Label folders: a file is one text, and the folder that it is in is its label."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
-from gistline.data.decoding import codec_name, detect_encoding
+from gistline.data.decoding import decode_documents
 from gistline.data.formats.archive import Members
 from gistline.data.phrases import counted, listed
 from gistline.data.table import Row, Table
@@ -26,7 +25,7 @@ def read_folders(name: str, members: Members, encoding: str | None) -> list[Tabl
     """One table, or two where there is a test folder."""
     places = _place(members)
     contents = {parts: members[parts].head(-1) for parts in sorted(places)}
-    texts, found = _decode(contents, encoding)
+    texts, found = decode_documents(contents, encoding)
     sides: dict[bool, list[Row]] = {}
     for parts, text in sorted(texts.items()):
         side, label = places[parts]
@@ -82,29 +81,3 @@ def _strip_wrapping(folders: dict[Parts, Parts]) -> dict[Parts, Parts]:
         if len({folder[0] for folder in inside.values()}) != 1 or len(inside) <= len(folders) / 2:
             return folders
         folders = {parts: folder[1:] for parts, folder in inside.items()}
-
-
-def _decode(contents: dict[Parts, bytes], stated: str | None) -> tuple[dict[Parts, str], str]:
-    """The texts, without binary files, and their commonest encoding."""
-    if stated:
-        encodings: dict[Parts, str | None] = dict.fromkeys(contents, codec_name(stated))
-    else:
-        encodings = {
-            parts: "utf-8" if _is_utf8(content) else detect_encoding(content)
-            for parts, content in contents.items()
-        }
-    # A short file, or one invalid byte, misleads detection, so files outside Unicode take a vote.
-    legacy = Counter(found for found in encodings.values() if found and "utf" not in found)
-    winner = max(legacy, key=legacy.__getitem__, default="utf-8")
-    texts = {
-        parts: contents[parts]
-        .decode(winner if found in legacy else found, "replace")
-        .removeprefix("\ufeff")
-        for parts, found in encodings.items()
-        if found
-    }
-    return texts, winner
-
-
-def _is_utf8(content: bytes) -> bool:
-    return b"\0" not in content and content.decode("utf-8", "ignore").encode() == content
