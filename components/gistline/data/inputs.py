@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def open_tables(paths: Paths, options: ReadOptions) -> list[Table]:
     tables = []
     for path in path_list(paths):
         if path == "-":
-            tables += _open_source(Source.from_standard_input(), options)
+            tables += _open_source(Source.from_stream("standard input", sys.stdin.buffer), options)
         elif Path(path).is_dir():
             tables += _open_members(path, folder_members(Path(path)), options)
         else:

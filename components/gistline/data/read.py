@@ -1,4 +1,4 @@
-"""Files to a `Dataset`: chooses the columns, settles the labels and accounts for every row."""
+"""Files to a `Dataset`: opens the tables, chooses their columns and accounts for every row."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -16,16 +16,7 @@ from gistline.data.columns import (
 from gistline.data.dataset import Dataset
 from gistline.data.decoding import REPLACEMENT, invalid_byte_note
 from gistline.data.inputs import Paths, open_tables
-from gistline.data.labels import (
-    Labels,
-    check_classes,
-    find_separator,
-    is_yes,
-    match_rules,
-    merge_spellings,
-    parse_cell,
-    rename,
-)
+from gistline.data.labelling import label_cells, settle_labels
 from gistline.data.limits import check_text_lengths
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed, rows_named
@@ -35,7 +26,6 @@ from gistline.errors import GistlineError
 
 _SAMPLE_ROWS = 1000
 _DEFAULTS = ReadOptions()
-_PRODIGY_ANSWERS = ("accept", "reject", "ignore", None)
 
 
 @dataclass
@@ -84,7 +74,7 @@ def read_tables(tables: list[Table], options: ReadOptions) -> tuple[Dataset, lis
     pairs = zip(dataset.rows, dataset.texts, strict=True)
     if invalid := [row for row, text in pairs if REPLACEMENT in text]:
         dataset.notes.append(invalid_byte_note(invalid))
-    kept = _settle_labels(dataset, names, options)
+    kept = settle_labels(dataset, names, options)
     return dataset.take(kept), [held_out[index] for index in kept]
 
 
@@ -140,7 +130,7 @@ def _append(dataset: Dataset, group: _Group, options: ReadOptions) -> list[bool]
     notes += [f"Skipped {rows_named(rows)}: {reason}." for reason, rows in skipped.items()]
     rows = [group.rows[index] for index in usable]
     notes += _spill_notes(table, rows, text, label)
-    dataset.labels += _label_cells(table, rows, label, options, notes)
+    dataset.labels += label_cells(table, rows, label, options, notes)
     if label_name == "labels" and any(isinstance(cells[label[0]], list) for cells in sample):
         dataset.multilabel = True
     for name, values in dataset.columns.items():
@@ -167,68 +157,3 @@ def _spill_notes(table: Table, rows: list[Row], text: list[int], label: list[int
         f"They were not read; to add one, repeat --text, as in --text {text[0] + 1} "
         f"--text {start + 1}."
     ]
-
-
-def _label_cells(
-    table: Table, rows: list[Row], label: list[int], options: ReadOptions, notes: list[str]
-) -> list[Labels]:
-    if not label:
-        return [None] * len(rows)
-    if len(label) > 1:
-        return [tuple(table.columns[at] for at in label if is_yes(row[at])) for _, row in rows]
-    cells: list[Any] = [row[label[0]] for _, row in rows]
-    if table.columns[label[0]] == "accept":
-        # Prodigy saves a task that was passed over as an empty choice.
-        cells = [cell or None for cell in cells]
-    if "answer" in table.columns and table.columns[label[0]] != "answer":
-        answers = [row[table.columns.index("answer")] for _, row in rows]
-        refused = [index for index, answer in enumerate(answers) if answer in ("reject", "ignore")]
-        if refused and all(answer in _PRODIGY_ANSWERS for answer in answers):
-            for index in refused:
-                cells[index] = None
-            where = rows_named([rows[index][0] for index in refused])
-            notes.append(f"Left {where} unlabelled: the answer is reject or ignore.")
-    separator = options.label_separator
-    if separator is None and not table.fixed_roles and (separator := find_separator(cells)):
-        notes.append(
-            f'Split the label cells at "{separator}". '
-            "To keep them whole, give --label-separator none."
-        )
-    return [parse_cell(cell, None if separator == "none" else separator) for cell in cells]
-
-
-def _settle_labels(dataset: Dataset, names: str, options: ReadOptions) -> list[int]:
-    """Merge, drop and map the labels in place, and give the positions of the rows that stay."""
-    notes = dataset.notes
-    merged = merge_spellings(dataset.labels, notes, options.known_labels)
-    dataset.multilabel |= any(row is not None and len(row) != 1 for row in merged)
-    remembered = options.remembered_rules
-    if remembered and dataset.label_column != options.preferred_label:
-        # Another column that holds only the model's own labels has been mapped already.
-        found = {label for row in merged if row for label in row}
-        if found <= set(options.known_labels):
-            options = replace(options, label_map={})
-    dropped = match_rules(options.drop_labels, merged, "--drop", notes, remembered)
-    mapped = match_rules(options.label_map, merged, "--map", notes, remembered)
-    if remembered and (dropped or mapped):
-        notes.append("Used the --map and --drop that the model was trained with.")
-    changes: dict[str, str | None] = {old: options.label_map[rule] for old, rule in mapped.items()}
-    changes.update(dict.fromkeys(dropped))
-    labels = dataset.labels = rename(merged, changes) if changes else merged
-    if mapped:
-        notes.append(
-            f"Mapped {listed((f'{old} to {changes[old]}' for old in mapped if changes[old]), 12)}."
-        )
-    kept = [index for index, row in enumerate(labels) if row != () or dataset.multilabel]
-    if dropped and dataset.multilabel:
-        notes.append(f"--drop took {listed(dropped)} off every row.")
-    elif dropped:
-        left_out = counted(len(labels) - len(kept), "row")
-        notes.append(f"--drop left out {left_out} labelled {listed(dropped)}.")
-    if not kept:
-        raise GistlineError(f"--drop leaves no rows of {names}. Drop fewer labels.")
-    if not options.checked_labels:
-        check_classes(labels, f'{names}: the column "{dataset.label_column}"', options.known_labels)
-    if 0 < labels.count(None) < len(labels):
-        notes.append(f"No label on {counted(labels.count(None), 'row')}, kept for topics only.")
-    return kept

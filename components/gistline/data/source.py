@@ -6,7 +6,6 @@ import io
 import lzma
 import re
 import shutil
-import sys
 import tarfile
 import tempfile
 import weakref
@@ -63,10 +62,6 @@ class Source:
             weakref.finalize(open_copy, path.unlink, missing_ok=True)
             shutil.copyfileobj(stream, copy)
             return cls(name, copy.tell(), open_copy)
-
-    @classmethod
-    def from_standard_input(cls) -> "Source":
-        return cls.from_stream("standard input", sys.stdin.buffer)
 
     @property
     def suffix(self) -> str:

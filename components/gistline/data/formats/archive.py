@@ -4,7 +4,6 @@ import io
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -58,22 +57,19 @@ def zip_members(source: Source) -> Members | None:
 
 
 def tar_members(source: Source) -> Members:
-    return dict(_stream_tar(source))
-
-
-def _stream_tar(source: Source) -> Iterator[tuple[tuple[str, ...], Source]]:
     """Read the archive once, in order, since a compressed one cannot be read in any other."""
-    size = 0
+    members, size = {}, 0
     with source.open() as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
         for count, entry in enumerate(archive, 1):
             size += entry.size
             _check_size(source, count, size)
             parts = _parts(entry.name)
             if entry.isfile() and _is_visible(parts) and (file := archive.extractfile(entry)):
-                yield parts, Source.from_bytes("/".join((source.name, *parts)), file.read())
+                members[parts] = Source.from_bytes("/".join((source.name, *parts)), file.read())
         # tarfile takes a cut between two files for the end, which is properly a block of zeros.
         if archive.fileobj.tell() < archive.offset + tarfile.BLOCKSIZE:
             raise EOFError("the archive has no end")
+    return members
 
 
 def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:

@@ -56,10 +56,11 @@ def find_dialect(sample: str, least_agreement: float) -> Dialect | None:
         for dialect in Dialect(separator, spaced=spaced > 0.95).requoted():
             # An unusual quoting must earn its place: one stray quote does not overturn the usual.
             usual = dialect.quote == '"' and not dialect.escape
-            score = _agreement(dialect, lines) - (0 if usual else 0.02)
             # Nor does a separator win that a table's first line, often its header, lacks.
-            score -= 0 if separator in lines[0] else 0.01
-            if score > best_score:
+            handicap = (0 if usual else 0.02) + (0 if separator in lines[0] else 0.01)
+            if 1 - handicap <= best_score:
+                continue  # Even full agreement would lose, so there is no need to parse.
+            if (score := _agreement(dialect, lines) - handicap) > best_score:
                 best, best_score = dialect, score
     return best
 
