@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from commands import SAMPLE, attempt, run, write_csv
+from commands import SAMPLE, attempt, refusal, run, write_csv
 
 from gistline.data import describe
 
@@ -30,6 +30,11 @@ def test_help_loads_no_heavy_library():
 def test_inspect_counts_rows_and_labels():
     facts = json.loads(run("inspect", SAMPLE, "--json").out)
     assert (facts["rows"], facts["labels"]) == (200, {"negative": 100, "positive": 100})
+
+
+@pytest.mark.parametrize("rule", ["negative", "negative=", "negative= "])
+def test_a_map_with_no_new_name_is_refused_and_drops_no_rows(rule):
+    assert "gives no new name" in refusal("inspect", SAMPLE, "--map", rule)
 
 
 def test_markup_and_escapes_are_shown_as_text(tmp_path):

@@ -1,5 +1,6 @@
 """Columns and labels are chosen, merged and accounted for."""
 
+import gzip
 import json
 
 import numpy as np
@@ -123,6 +124,11 @@ def test_text_that_spills_into_unnamed_columns_is_reported(save):
 def test_files_can_be_labelled_by_their_names(save):
     paths = [save("pos.txt", "so good\nso nice\n"), save("neg.txt", "so bad\n")]
     assert read_dataset(paths, ReadOptions(label="file")).label_counts() == {"neg": 1, "pos": 2}
+
+
+def test_a_compressed_file_gives_its_plain_name_as_the_label(save):
+    path = save("pos.txt.gz", gzip.compress(b"so very good\n"))
+    assert read_dataset(path, ReadOptions(label="file")).labels == [("pos",)]
 
 
 def test_the_description_is_json(save):

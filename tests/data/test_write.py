@@ -133,3 +133,16 @@ def test_a_folder_is_replaced_whole(save, tmp_path):
     with atomic_folder(tmp_path / "out") as draft:
         (draft / "new").write_text("new")
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["new", "out"]
+
+
+def test_parquet_columns_of_one_name_are_both_kept(tmp_path):
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table([["so very good"], [1], [2]], names=["text", "id", "id"]), path)
+    inputs = Inputs(path)
+    (batch,) = inputs.batches()
+    assert (inputs.columns, batch.cells) == (["text", "id", "id_2"], [["so very good", 1, 2]])
+
+
+def test_a_gzipped_workbook_is_refused_before_any_work(tmp_path):
+    with pytest.raises(GistlineError, match="compressed already"):
+        write_table(tmp_path / "a.xlsx.gz", ["text"]).__enter__()

@@ -33,9 +33,6 @@ def read_options(
         list[str] | None, _option(help="Leave out this label's rows. May repeat.")
     ] = None,
 ) -> ReadOptions:
-    pairs = [pair.partition("=") for pair in label_map or []]
-    if wrong := [old for old, equals, _ in pairs if not equals]:
-        raise GistlineError(f'--map "{wrong[0]}" has no "=". Write it as in --map 1-2=negative.')
     # project.yml cannot leave an option out, so it passes an empty one.
     return ReadOptions(
         text=tuple(filter(None, text or ())),
@@ -44,9 +41,19 @@ def read_options(
         sheet=sheet,
         header=header,
         label_separator=label_separator,
-        label_map={old: new for old, _, new in pairs},
+        label_map=dict(map(_parse_rule, label_map or ())),
         drop_labels=tuple(drop or ()),
     )
+
+
+def _parse_rule(rule: str) -> tuple[str, str]:
+    old, _, new = rule.partition("=")
+    if not new.strip():
+        raise GistlineError(
+            f'--map "{rule}" gives no new name. Write it as in --map 1-2=negative, '
+            "or leave a label out with --drop."
+        )
+    return old, new.strip()
 
 
 def reads_data(command: Callable[..., None]) -> Callable[..., None]:

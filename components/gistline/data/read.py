@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 from typing import Any
 
 from gistline.data.cells import NUMBER, cell_text, is_blank
@@ -20,6 +19,7 @@ from gistline.data.labelling import label_cells, settle_labels
 from gistline.data.limits import check_text_lengths
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed, rows_named
+from gistline.data.source import plain_name
 from gistline.data.split import balance, coverage_warnings
 from gistline.data.table import Row, Table
 from gistline.errors import GistlineError
@@ -87,7 +87,7 @@ def _gather(tables: list[Table], options: ReadOptions) -> list[_Group]:
             for _, cells in rows:
                 cells += [None] * (len(table.columns) - len(cells))
         if "file" in (options.label, *options.keep) and find_column(table, "file") is None:
-            stem = PurePath(table.name).stem
+            stem = plain_name(table.name).stem
             rows = [(row, [*cells, stem]) for row, cells in rows]
             table = replace(table, columns=[*table.columns, "file"])
         if several:

@@ -25,7 +25,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"BZh[1-9]1AY": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
-_COMPRESSED_SUFFIX = re.compile(r"\.(gz|bz2|xz)$")
+_COMPRESSED_SUFFIX = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 _BUFFER_BYTES = 2**18
 
@@ -89,9 +89,13 @@ class Source:
             return stream.read(size)
 
 
+def plain_name(name: str) -> PurePath:
+    """The name without the extension of any compression."""
+    return PurePath(_COMPRESSED_SUFFIX.sub("", name))
+
+
 def plain_suffix(name: str) -> str:
-    """The lower-case extension, looking through that of any compression."""
-    return PurePath(_COMPRESSED_SUFFIX.sub("", name.lower())).suffix
+    return plain_name(name).suffix.lower()
 
 
 @contextmanager

@@ -101,6 +101,8 @@ def _choose_format(name: str, stated: str | None) -> str:
     if wanted not in FORMATS or name.lower().endswith((".bz2", ".xz")):
         endings = ", ".join(f".{known}" for known in FORMATS)
         raise GistlineError(f"Cannot write {stated or name}. End the name in one of {endings}.")
+    if wanted == "xlsx" and name.lower().endswith(".gz"):
+        raise GistlineError(f"Cannot write {name}: a workbook is compressed already. Drop the .gz.")
     return wanted
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from gistline.data.source import Source, damaged
-from gistline.data.table import Row, Table
+from gistline.data.table import Row, Table, unused_name
 
 _BATCH_ROWS = 4096
 
@@ -22,8 +22,12 @@ def read_parquet(source: Source) -> Table:
                     number += 1
                     yield number, list(cells)
 
-    types = dict(zip(schema.names, schema.types, strict=True))
-    return Table(source.name, "parquet", schema.names, rows, types=types)
+    types: dict[str, Any] = {}
+    for column in schema:
+        # A join can leave two columns of one name.
+        name = unused_name(column.name, [*types]) if column.name in types else column.name
+        types[name] = column.type
+    return Table(source.name, "parquet", list(types), rows, types=types)
 
 
 @contextmanager
