@@ -27,6 +27,13 @@ def test_help_loads_no_heavy_library():
     assert not imported & {"spacy", "numba", "sklearn", "torch"}
 
 
+def test_a_command_loads_only_the_libraries_that_it_uses():
+    done = start("-X", "importtime", "-m", "gistline", "inspect", SAMPLE, "--json")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0
+    assert not imported & {"rich.console", "pyarrow", "xlsxwriter", "python_calamine", "spacy"}
+
+
 def test_inspect_counts_rows_and_labels():
     facts = json.loads(run("inspect", SAMPLE, "--json").out)
     assert (facts["rows"], facts["labels"]) == (200, {"negative": 100, "positive": 100})

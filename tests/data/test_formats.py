@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gistline.data import limits
-from gistline.data.dataset import ReadOptions
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.data.stream import Inputs
 from gistline.errors import GistlineError

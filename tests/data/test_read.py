@@ -8,8 +8,9 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from gistline.data.dataset import Dataset, ReadOptions, as_texts
+from gistline.data.dataset import Dataset, as_texts
 from gistline.data.describe import describe
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.errors import GistlineError
 

@@ -13,7 +13,8 @@ import pytest
 
 from gistline.data.atomic import atomic_file, atomic_folder
 from gistline.data.cells import cell_text
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.data.stream import Inputs
 from gistline.data.write import write_dataset, write_results, write_table

@@ -6,10 +6,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 if TYPE_CHECKING:
     from gistline.workflow.topics import Topic
 
@@ -22,16 +18,6 @@ _MOST_LEANS = 3
 def printable(text: object) -> str:
     """`text` with anything that a terminal would obey spelt out as an escape."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
-
-
-def plain(text: object) -> Text:
-    """`text` as something for rich to show."""
-    return Text(printable(text))
-
-
-def console() -> Console:
-    width = None if sys.stdout.isatty() else _WIDTH_IN_A_FILE
-    return Console(width=width, markup=False, emoji=False, highlight=False)
 
 
 def excerpt(text: object, length: int = 100) -> str:
@@ -50,14 +36,21 @@ def print_json(values: Any) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns of numbers and percentages are set to the right."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     cells = [[printable(cell) for cell in row] for row in rows]
     table = Table(box=None, pad_edge=False)
     for column, name in enumerate(header):
         numeric = all(re.fullmatch(r"[-+\d.,%]*", row[column]) for row in cells)
-        table.add_column(plain(name), justify="right" if numeric else "left", overflow="fold")
+        table.add_column(
+            Text(printable(name)), justify="right" if numeric else "left", overflow="fold"
+        )
     for row in cells:
         table.add_row(*map(Text, row))
-    for line in console().render_lines(table, pad=False):
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_FILE)
+    for line in console.render_lines(table, pad=False):
         print("".join(segment.text for segment in line).rstrip())
 
 

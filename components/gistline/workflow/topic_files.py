@@ -8,7 +8,8 @@ from pathlib import Path
 from spacy.language import Language
 
 from gistline.data.cells import cell_text
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.errors import GistlineError
 from gistline.pipeline.topic_tagger import TopicTagger
