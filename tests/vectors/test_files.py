@@ -51,7 +51,42 @@ def test_invalid_bytes_and_spaces_in_words_do_not_stop_the_reading(tmp_path):
 def test_a_zip_of_one_file_is_opened(tmp_path):
     with zipfile.ZipFile(tmp_path / "v.vec.zip", "w") as archive:
         archive.writestr("v.vec", "1 2\ngood 1 2\n")
+        archive.writestr("__MACOSX/._v.vec", "")
     assert read_vectors(tmp_path / "v.vec.zip").words == ["good"]
+
+
+def test_a_zip_with_a_password_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "v.zip", "w") as archive:
+        archive.writestr("v.vec", "good 1 2\n")
+        archive.getinfo("v.vec").flag_bits |= 1
+    with pytest.raises(GistlineError, match="has a password"):
+        read_vectors(tmp_path / "v.zip")
+
+
+def test_a_file_that_expands_out_of_all_proportion_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("gistline.data.limits.FREE_EXPANSION_BYTES", 1000)
+    (tmp_path / "v.gz").write_bytes(gzip.compress(b"a 1 2\n" * 100_000))
+    with pytest.raises(GistlineError, match="expands to more than"):
+        read_vectors(tmp_path / "v.gz")
+
+
+def test_binary_vectors_may_each_end_in_a_line_break(tmp_path):
+    entries = zip(WORDS, MATRIX, strict=True)
+    lines = [b"%s %s\n" % (word.encode(), vector.tobytes()) for word, vector in entries]
+    (tmp_path / "v.bin").write_bytes(b"".join([b"4 5\n", *lines]))
+    vectors = read_vectors(tmp_path / "v.bin")
+    assert (vectors.words, vectors.matrix.tolist()) == (WORDS, MATRIX.tolist())
+
+
+def test_words_that_meet_once_their_spaces_are_joined_still_make_a_whole_file(tmp_path):
+    vectors = WordVectors(["new york", "new_york", "city"], MATRIX[:3])
+    assert write_vectors(vectors, tmp_path / "v.txt") == 2
+    assert read_vectors(tmp_path / "v.txt").matrix == pytest.approx(MATRIX[[0, 2]])
+
+
+def test_plain_text_is_never_written_under_the_name_of_a_zip(tmp_path):
+    with pytest.raises(GistlineError, match=r"end it in \.gz"):
+        write_vectors(WordVectors(WORDS, MATRIX), tmp_path / "v.zip")
 
 
 @pytest.mark.parametrize(
@@ -63,8 +98,8 @@ def test_a_zip_of_one_file_is_opened(tmp_path):
         ("v.txt", b"this is no vector\n", "line 1 has text"),
         ("v.txt", b"9 2\na 1 2\n", "promises 9 words"),
         ("v.txt", b"a 1 nan\n", "not finite"),
-        ("v.bin", b"2 2\na " + bytes(8) + b"b \0", "cannot be read"),
-        ("v.gz", gzip.compress(b"a 1 2\n" * 99)[:-9], "cannot be read"),
+        ("v.bin", b"2 2\na " + bytes(8) + b"b \0", "promises 2 words"),
+        ("v.gz", gzip.compress(b"a 1 2\n" * 99)[:-9], "cut short"),
     ],
     ids=range(8),
 )

@@ -49,6 +49,11 @@ def test_an_analogy_is_answered_straight_from_a_file(tmp_path):
     assert run("vectors", "analogy", file, "man", "king", "woman").out.split()[1] == "queen"
 
 
+def test_a_word_cannot_send_escapes_to_the_terminal(tmp_path):
+    (tmp_path / "v.txt").write_text("good 1 0\nbad\x1b[2J 1 1\n")
+    assert run("vectors", "neighbours", tmp_path / "v.txt", "good").out.split()[1] == r"bad\x1b[2J"
+
+
 def test_a_source_without_vectors_is_refused(nlp, tmp_path):
     nlp.to_disk(tmp_path / "plain")
     assert "has no word vectors" in refusal("vectors", "neighbours", tmp_path / "plain", "a")

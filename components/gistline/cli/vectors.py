@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from gistline.cli.printing import say
 from gistline.cli.reading import reads_data
 from gistline.data.options import ReadOptions
 
@@ -92,9 +93,8 @@ def export(
     """Write vectors in word2vec's format."""
     from gistline.vectors.files import write_vectors
 
-    table = _open(source)
-    write_vectors(table, output, [Path(source)])
-    print(f"Wrote {len(table.words):,} vectors to {output}")
+    count = write_vectors(_open(source), output, [Path(source)])
+    say(f"Wrote {count:,} vectors to {output}")
 
 
 @vectors.command()
@@ -106,7 +106,7 @@ def neighbours(source: Source, words: list[str], count: Count = 10) -> None:
 @vectors.command()
 def similarity(source: Source, first: str, second: str) -> None:
     """Print the cosine of two words."""
-    print(f"{_open(source).similarity(first, second):.3f}")
+    say(f"{_open(source).similarity(first, second):.3f}")
 
 
 @vectors.command()
@@ -118,7 +118,7 @@ def analogy(source: Source, a: str, b: str, c: str, count: Count = 10) -> None:
 @vectors.command()
 def odd_one_out(source: Source, words: list[str]) -> None:
     """Print the word that fits the others least."""
-    print(_open(source).odd_one_out(words))
+    say(_open(source).odd_one_out(words))
 
 
 def _open(source: str) -> "WordVectors":
@@ -132,9 +132,9 @@ def _save(nlp: "Language", output: Path, inputs: list[Path]) -> None:
 
     save_pipeline(nlp, output, inputs)
     words, dimensions = nlp.vocab.vectors.shape
-    print(f"Saved {words:,} vectors of {dimensions} dimensions to {output}")
+    say(f"Saved {words:,} vectors of {dimensions} dimensions to {output}")
 
 
 def _print_ranking(ranking: list[tuple[str, float]]) -> None:
     for word, cosine in ranking:
-        print(f"{cosine:6.3f}  {word}")
+        say(f"{cosine:6.3f}  {word}")
