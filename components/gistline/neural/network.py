@@ -14,6 +14,12 @@ class Network(torch.nn.Module):
 
     ids_a_pass: int
     """How many ids, padding included, go through at once. It bounds memory."""
+    output: torch.nn.Linear
+
+    def start_at(self, base_margins: np.ndarray) -> None:
+        """Spares the network the many steps that it takes to learn that most labels are rare."""
+        with torch.no_grad():
+            self.output.bias.copy_(torch.from_numpy(base_margins))
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         """For the optimizer. A group's "pace" multiplies the learning rate."""

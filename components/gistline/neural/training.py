@@ -129,12 +129,6 @@ class Trainer:
         return {"dev_loss": loss, "dev_score": micro_f1(chosen, truth.dense())}
 
 
-def start_at_base_rates(output: torch.nn.Linear, truth: Truth) -> None:
-    """Spares a network the many steps that it takes to learn that most labels are rare."""
-    with torch.no_grad():
-        output.bias.copy_(torch.from_numpy(truth.base_margins()))
-
-
 def _batches(
     sequences: Sequence[np.ndarray], size: int, generator: np.random.Generator
 ) -> list[np.ndarray]:

@@ -13,9 +13,9 @@ from gistline.data.atomic import atomic_file
 from gistline.data.dataset import Dataset
 from gistline.extras import require_extra
 from gistline.neural.settings import BiLstmSettings
-from gistline.pipeline.dense.runs import Run
+from gistline.pipeline.dense.lookups import enough_known, learn_lookup, load_lookup, lookup_state
+from gistline.pipeline.dense.runs import VECTORS_FILE, Run
 from gistline.pipeline.dense.textcat import DenseTextcat
-from gistline.pipeline.dense.vectors import enough_known, learn_lookup, load_lookup, lookup_state
 from gistline.pipeline.dense.vocab import set_vectors
 from gistline.pipeline.trainable import labelled_part
 from gistline.saving import pack, require, unpack
@@ -34,7 +34,6 @@ logger = logging.getLogger("gistline")
 Architecture = Callable[[np.ndarray, int], "BiLstm"]
 """Builds a network from the vector table and the number of outputs."""
 
-VECTORS_FILE = "vectors.zip"
 _EPOCHS, _LEARN_RATE = 20, 0.003
 # A small corpus gets small batches, so that an epoch still has this many steps.
 _STEPS_AN_EPOCH, _SMALLEST_BATCH, _LARGEST_BATCH = 100, 8, 128
@@ -85,7 +84,6 @@ class BiLstmTextcat(DenseTextcat[BiLstmModel]):
     def learn(self, corpus: Corpus, dataset: Dataset) -> BiLstmModel:
         require_extra("neural", "The BiLSTM")
         from gistline.neural.bilstm import length_limit
-        from gistline.neural.training import start_at_base_rates
 
         self.run.check()
         labelled, truth = labelled_part(corpus, dataset)
@@ -98,7 +96,6 @@ class BiLstmTextcat(DenseTextcat[BiLstmModel]):
 
         fix_random_seed(self.seed)
         network = self.architecture(lookup.vectors.matrix, len(truth.outputs))
-        start_at_base_rates(network.output, truth)
         readout = self.run.train(
             self.nlp,
             network,

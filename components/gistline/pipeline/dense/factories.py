@@ -5,7 +5,6 @@ A component can be made without its extra; training or loading it is what needs 
 """
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
@@ -64,7 +63,7 @@ def make_bilstm_textcat(
     from gistline.vectors.settings import VectorSettings
 
     schedule = BiLstmSettings.parse({"epochs": epochs} | settings)
-    run = Run(Path(work_dir) if work_dir else None, resume, seed)
+    run = Run(work_dir, resume, seed)
     return BiLstmTextcat(nlp, name, model, vectors, VectorSettings.parse(word2vec), schedule, run)
 
 
@@ -96,8 +95,7 @@ def make_transformer_textcat(
     from gistline.pipeline.dense.transformers import TransformerTextcat
 
     schedule = TransformerSettings.parse({"epochs": epochs} | settings)
-    run = Run(Path(work_dir) if work_dir else None, resume, seed)
-    return TransformerTextcat(nlp, name, base_model, schedule, run)
+    return TransformerTextcat(nlp, name, base_model, schedule, Run(work_dir, resume, seed))
 
 
 @registry.architectures("gistline.BiLSTM.v1")

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,14 +21,14 @@ if TYPE_CHECKING:
     from gistline.neural.network import Network
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
+VECTORS_FILE = "vectors.zip"
 _MOST_HELD_OUT = 2_500
 
 
-@dataclass(frozen=True)
 class Run:
-    work_dir: Path | None
-    resume: bool
-    seed: int
+    def __init__(self, work_dir: str | None, resume: bool, seed: int) -> None:
+        self.work_dir = Path(work_dir) if work_dir else None
+        self.resume, self.seed = resume, seed
 
     def check(self) -> None:
         """Call it before any slow step."""
@@ -62,6 +62,7 @@ class Run:
             checkpoint = Checkpoint(
                 self.work_dir / CHECKPOINT_FILE, digest.hexdigest(), self.resume
             )
+        network.start_at(truth.base_margins())
         curve = Trainer(network, schedule, self.seed).run(train, dev, checkpoint)
         nlp.meta["gistline"] = summary_of(nlp) | {"learning_curve": curve}
         return Readout.learn(network.margins(dev.sequences), dev.truth, truth, enough_known)
@@ -74,3 +75,11 @@ class Run:
                 "There are too few different texts to hold any out. Give several for each label."
             )
         return np.array(train.rows), np.array(dev.rows)
+
+
+def discard_checkpoints(work_dir: Path) -> None:
+    """By name, in case the user keeps anything else there."""
+    for name in (CHECKPOINT_FILE, VECTORS_FILE):
+        (work_dir / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        work_dir.rmdir()

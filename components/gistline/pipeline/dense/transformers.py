@@ -57,11 +57,11 @@ class EncoderModel:
     def score(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         sequences = self.encoder.pieces(batch.texts)
         vectors = self.encoder.embed(sequences)
+        if self.unit_vectors:
+            vectors = unit_length(vectors)
         # Word pieces spell anything, so only an empty text is unknown.
         known = np.array([len(ids) > 0 for ids in sequences], np.float32)
-        return self.head.scores(
-            unit_length(vectors) if self.unit_vectors else vectors, known
-        ), known
+        return self.head.scores(vectors, known), known
 
     def to_state(self) -> dict[str, Any]:
         from gistline.neural.pretrained import pack_pretrained
@@ -136,12 +136,9 @@ class TransformerTextcat(_PretrainedTextcat):
         labelled, truth = labelled_part(corpus, dataset)
         encoder = self._load_encoder()
         from gistline.neural.finetuning import FineTuned, both_ends, filled
-        from gistline.neural.training import start_at_base_rates
 
-        whole, limit = (
-            _pieces(encoder, labelled.texts),
-            self.settings.training_windows * encoder.room,
-        )
+        whole = _pieces(encoder, labelled.texts)
+        limit = self.settings.training_windows * encoder.room
         if cut := sum(len(ids) > limit for ids in whole):
             logger.warning(
                 "Training reads only the two ends of texts over %d word pieces (%d of them). "
@@ -150,7 +147,6 @@ class TransformerTextcat(_PretrainedTextcat):
                 cut,
             )
         network = FineTuned(encoder, len(truth.outputs))
-        start_at_base_rates(network.output, truth)
         readout = self.run.train(
             self.nlp,
             network,

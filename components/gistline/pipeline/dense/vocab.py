@@ -23,9 +23,8 @@ def set_vectors(nlp: Language, vectors: WordVectors) -> None:
         table.add(nlp.vocab.strings.add(word), row=row)
     for word, row in vectors.rows.items():
         for spelling in (word, word.capitalize(), word.upper()):
-            if (key := nlp.vocab.strings.add(spelling)) not in table.key2row and fold(
-                spelling
-            ) == word:
+            key = nlp.vocab.strings.add(spelling)
+            if key not in table.key2row and fold(spelling) == word:
                 table.add(key, row=row)
     nlp.vocab.vectors = table
 
