@@ -1,6 +1,7 @@
 import json
 
-from commands import read_csv, run, write_csv
+import pytest
+from commands import read_csv, refusal, run, write_csv
 from planted import chinese_reviews, reviews
 
 
@@ -34,3 +35,10 @@ def test_the_bilstm_recipe_scores_new_sentences_and_lists_its_mistakes(tmp_path)
     mistakes = read_csv(tmp_path / "out" / "misclassified.csv")
     assert len(mistakes) == found["Reviews listed in misclassified.csv"]
     assert (tmp_path / "out" / "charts" / "length_limit.png").is_file()
+    assert not (tmp_path / "out" / "checkpoints").exists()
+
+
+@pytest.mark.parametrize("name", ["imdb", "collocations", "scaling", "word2vec", "bilstm-zh"])
+def test_every_recipe_refuses_a_corpus_without_labels(tmp_path, name):
+    data = write_csv(tmp_path / "texts.csv", text=reviews(20)[0])
+    assert "has no labels" in refusal("recipe", name, data, "-o", tmp_path / "out")

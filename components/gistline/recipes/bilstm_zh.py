@@ -5,13 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from gistline.data.dataset import ReadOptions
-from gistline.data.read import read_splits
-from gistline.data.split import split
 from gistline.data.write import write_table
 from gistline.pipeline.dense.bilstm import BiLstmModel, BiLstmTextcat
-from gistline.pipeline.dense.runs import CHECKPOINT_FILE
+from gistline.pipeline.dense.runs import CHECKPOINT_FILE, discard_checkpoints
 from gistline.pipeline.summary import summary_of
 from gistline.recipes.figures import Figures
+from gistline.recipes.inputs import read_and_split
 from gistline.report import write_report
 from gistline.report.figures import chart_style, new_chart, save_images
 from gistline.text.batch import Batch
@@ -33,23 +32,21 @@ _NEW_SENTENCES = {"床铺非常舒适": "positive", "酒店卫生条件非常不
 def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
     """`extra` is a file of pretrained vectors. A run that was interrupted is resumed."""
     check_destination(output / "model")
-    train, test = read_splits(data, reading)
-    if test is None:
-        train, test = split(train, 0.1, 0)
+    train, test = read_and_split(data, reading, 0.1)
     figures = Figures(output, "4,000 Chinese hotel reviews")
-    checkpoint = output / "checkpoints" / CHECKPOINT_FILE
+    work_dir = output / "checkpoints"
     nlp = train_neural(
         train,
         "bilstm",
         lang="zh",
         topics=0,
         vectors=extra,
-        resume=checkpoint.is_file(),
-        work_dir=checkpoint.parent,
+        resume=(work_dir / CHECKPOINT_FILE).is_file(),
+        work_dir=work_dir,
         components={"bilstm_textcat": BILSTM},
     )
     save_pipeline(nlp, output / "model", [data])
-    checkpoint.unlink()
+    discard_checkpoints(work_dir)
 
     _show_lengths(need(nlp, BiLstmTextcat).fitted, train.texts, figures, output / "charts")
     figures.add("Epochs", len(summary_of(nlp)["learning_curve"]))

@@ -9,9 +9,9 @@ import numpy as np
 from spacy.language import Language
 
 from gistline.data.dataset import Dataset, ReadOptions
-from gistline.data.read import read_splits
 from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.recipes.figures import Figures
+from gistline.recipes.inputs import read_corpus
 from gistline.report import write_report
 from gistline.workflow.evaluate import evaluate_dataset
 from gistline.workflow.explain import strongest_terms
@@ -31,7 +31,7 @@ _TRAINING_SHARE = 0.75
 
 def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
     """`extra` is a stop list. The known figure is for NLTK's."""
-    train, test = read_splits(data, reading)
+    train, test = read_corpus(data, reading)
     if test is None:
         train, test = _split_in_order(train.labelled())
     figures = Figures(output, "Pang and Lee's 2,000 polarity reviews")
@@ -43,9 +43,9 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
     ]
     for name, settings, known in steps:
         nlp = _train(train, settings, str(extra or "language"))
-        scores = evaluate_dataset(nlp, test).to_json()
-        figures.add(f"{name}: accuracy", scores["accuracy"], known)
-        for label, own in scores["per_label"].items():
+        scores = evaluate_dataset(nlp, test)
+        figures.add(f"{name}: accuracy", scores.accuracy, known)
+        for label, own in scores.per_label.items():
             rates = f"{own['precision']:.3f} / {own['recall']:.3f}"
             figures.add(
                 f"{name}: precision / recall, {label}", rates, _KNOWN_RATES.get(name, {}).get(label)

@@ -9,10 +9,10 @@ import spacy
 
 from gistline.classify.grid import GridRow
 from gistline.data.dataset import Dataset, ReadOptions
-from gistline.data.read import read_splits
 from gistline.features.counted import Counted
 from gistline.features.settings import FeatureSettings
 from gistline.recipes.figures import Figures
+from gistline.recipes.inputs import read_corpus
 from gistline.report import write_report
 from gistline.text.corpus import Corpus
 from gistline.text.lemmas import lemmatizer
@@ -43,7 +43,7 @@ _TAGGER = "en_core_web_sm"
 
 
 def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
-    train, test = read_splits(data, reading)
+    train, test = read_corpus(data, reading)
     train = without_line_breaks(train.labelled())
     figures = Figures(output, "the 25,000 IMDb training reviews")
     _count_terms(train, figures)

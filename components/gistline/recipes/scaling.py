@@ -11,6 +11,7 @@ from gistline.data.read import read_dataset
 from gistline.data.split import balance, split
 from gistline.errors import GistlineError
 from gistline.recipes.figures import Figures
+from gistline.recipes.inputs import checked
 from gistline.report import write_report
 from gistline.text.language import detect_language
 from gistline.workflow.evaluate import evaluate_dataset
@@ -32,7 +33,8 @@ _CATEGORIES = ("Nightlife", "Restaurants")
 
 def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
     """`extra` is Yelp's file of businesses. Without it, `data` is any labelled corpus."""
-    dataset = _join_yelp(data, extra, reading) if extra else read_dataset(data, reading).labelled()
+    dataset = _join_yelp(data, extra, reading) if extra else read_dataset(data, reading)
+    dataset = checked(dataset, data).labelled()
     train, test = split(dataset if dataset.multilabel else balance(dataset, 0), 0.3, 0)
     figures = Figures(output, "the full Yelp data set")
     figures.add("Texts to train on / to test on", f"{len(train):,} / {len(test):,}")
@@ -45,7 +47,7 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
         for stage, c, accuracy in zip(("untuned", "tuned"), (1, tuned), known, strict=True):
             components = {"ngram_textcat": {"settings": [settings | {"C": c}], "calibrate": False}}
             nlp = train_dataset(train, lang, 0, components=components)
-            score = evaluate_dataset(nlp, test).to_json()["micro_f1"]
+            score = evaluate_dataset(nlp, test).micro_f1
             figures.add(f"{name}, {stage} (C = {c:g}): accuracy", score, accuracy)
     save_grid(table, output / "grid.csv")
     write_report(

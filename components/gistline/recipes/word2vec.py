@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from gistline.data.dataset import Dataset, ReadOptions
-from gistline.data.read import read_dataset, read_splits
-from gistline.data.split import split
+from gistline.data.read import read_dataset
 from gistline.errors import GistlineError
 from gistline.pipeline.dense.vocab import open_vectors
 from gistline.recipes.figures import Figures, Value
+from gistline.recipes.inputs import read_and_split
 from gistline.report import write_report
 from gistline.vectors.table import WordVectors
 from gistline.workflow.evaluate import evaluate_dataset
@@ -48,9 +48,7 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
 
 
 def _read(data: Path, reading: ReadOptions) -> tuple[Dataset, Dataset]:
-    train, test = read_splits(next(data.glob(_KAGGLE_LABELLED), data), reading)
-    if test is None:
-        train, test = split(train, 0.2, 0)
+    train, test = read_and_split(next(data.glob(_KAGGLE_LABELLED), data), reading, 0.2)
     for file in sorted(data.glob(_KAGGLE_UNLABELLED))[:1]:
         texts = read_dataset(file, replace(reading, ignore_labels=True)).texts
         labels = train.labels + [None] * len(texts)
