@@ -15,7 +15,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from gistline.data.atomic import atomic_file
-from gistline.report.mistakes import excerpt
+from gistline.report.phrasing import excerpt
 
 logger = logging.getLogger("gistline")
 

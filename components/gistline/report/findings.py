@@ -7,7 +7,7 @@ import numpy as np
 
 from gistline.data.phrases import counted
 from gistline.report.contents import Contents
-from gistline.report.mistakes import excerpt
+from gistline.report.phrasing import percent, quoted
 from gistline.report.scores import Scores
 from gistline.report.terms import ANY_LENGTH
 
@@ -34,11 +34,6 @@ def findings(contents: Contents) -> list[Finding]:
     return [*found, *_terms(contents), *_topics(contents), *_data(contents)]
 
 
-def percent(share: float, decimals: int = 1) -> str:
-    """Rounding never turns "nearly all" into 100%."""
-    return f"{share if share >= 1 else min(share, 1 - 0.01 / 10**decimals):.{decimals}%}"
-
-
 def _seen(contents: Contents) -> Iterator[Finding]:
     if contents.seen < _SOME_SEEN:
         return
@@ -63,7 +58,7 @@ def _verdict(scores: Scores, seen: float) -> Finding:
     else:
         score, usual = scores.accuracy, baseline.accuracy
         headline = f"The model is right on {percent(score.value)} of {texts}."
-    detail = f"Always answering {_quoted(baseline.label)} would score {percent(usual)}."
+    detail = f"Always answering {quoted(baseline.label)} would score {percent(usual)}."
     if score.low <= usual:
         return Finding("warning", headline, f"{detail} The model is not clearly better.", "scores")
     if seen >= _SOME_SEEN:
@@ -85,9 +80,9 @@ def _weakness(scores: Scores) -> Iterator[Finding]:
     if weakest.precision:
         detail += f" That answer is right {percent(weakest.precision.value, 0)} of the time."
     if taken_for := [other for right, other, _ in scores.confusions if right == label]:
-        detail += f" The label is most often mistaken for {_quoted(taken_for[0])}."
+        detail += f" The label is most often mistaken for {quoted(taken_for[0])}."
     tone: Literal["warning", "note"] = "warning" if min(weakest.f1, recall) < 0.5 else "note"
-    yield Finding(tone, f"It is weakest on {_quoted(label)}.", detail, "scores")
+    yield Finding(tone, f"It is weakest on {quoted(label)}.", detail, "scores")
 
 
 def _confidence(scores: Scores) -> Iterator[Finding]:
@@ -110,8 +105,8 @@ def _terms(contents: Contents) -> Iterator[Finding]:
     sentences = []
     for label, terms in contents.terms.get(ANY_LENGTH, {}).items():
         # A term with punctuation in it would be hard to make out in a sentence.
-        if words := [_quoted(term) for term, _ in terms if term.replace(" ", "").isalnum()]:
-            sentences.append(f"The strongest signs of {_quoted(label)} are {', '.join(words[:3])}.")
+        if words := [quoted(term) for term, _ in terms if term.replace(" ", "").isalnum()]:
+            sentences.append(f"The strongest signs of {quoted(label)} are {', '.join(words[:3])}.")
     if sentences:
         yield Finding("note", "It decides by words and phrases.", " ".join(sentences[:2]), "terms")
 
@@ -120,14 +115,14 @@ def _topics(contents: Contents) -> Iterator[Finding]:
     if not contents.topics:
         return
     largest = contents.topics[0]
-    detail = f"The largest, {_quoted(largest.name)}, has {largest.weight:.0%} of the words."
+    detail = f"The largest, {quoted(largest.name)}, has {largest.weight:.0%} of the words."
     if leaning := [topic for topic in contents.topics if topic.leans and topic.leans[0].low > 1]:
         topic = max(leaning, key=lambda topic: topic.leans[0].share - topic.leans[0].overall)
         lean = topic.leans[0]
-        named = f"The most one-sided is {_quoted(topic.name)}"
+        named = f"The most one-sided is {quoted(topic.name)}"
         detail += (
             f" {'It is also the most one-sided' if topic is largest else named}: "
-            f"{lean.share:.0%} {_quoted(lean.group)}, against {lean.overall:.0%} overall."
+            f"{lean.share:.0%} {quoted(lean.group)}, against {lean.overall:.0%} overall."
         )
     headline = f"The texts fall into {counted(len(contents.topics), 'topic')}."
     yield Finding("note", headline, detail, "topics")
@@ -142,14 +137,10 @@ def _data(contents: Contents) -> Iterator[Finding]:
     if counts and counts[0][1] >= _SKEW * counts[-1][1]:
         (commonest, most), (rarest, fewest) = counts[0], counts[-1]
         detail = (
-            f"{_quoted(commonest)} has {most:,} texts and {_quoted(rarest)} has {fewest:,}. "
+            f"{quoted(commonest)} has {most:,} texts and {quoted(rarest)} has {fewest:,}. "
             "Accuracy hides how the rare labels fare, so look at each label's own scores."
         )
         yield Finding("note", "The labels are uneven.", detail, "data")
     if not counts:
         detail = f"A typical one is {counted(int(np.median(data.lengths)), 'word')} long."
         yield Finding("note", "The texts have no labels, so nothing is scored.", detail, "data")
-
-
-def _quoted(name: str) -> str:
-    return f"“{excerpt(name, 60)}”"

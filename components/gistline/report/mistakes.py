@@ -6,6 +6,7 @@ from markupsafe import Markup
 from spacy.language import Language
 
 from gistline.pipeline.ngram_textcat import NgramTextcat
+from gistline.report.phrasing import excerpt
 from gistline.workflow.display import highlight, mark_breaks
 from gistline.workflow.evaluate import Evaluation, Mistake
 from gistline.workflow.explain import explain
@@ -28,15 +29,6 @@ def confident_mistakes(nlp: Language, evaluation: Evaluation) -> list[ShownMista
         if len(distinct) < _SHOWN:
             distinct.setdefault(mistake.text, mistake)
     return [_show(nlp, mistake) for mistake in distinct.values()]
-
-
-def excerpt(text: str, length: int) -> str:
-    """The start of `text`, on one line."""
-    line = " ".join(text[: 4 * length].split())
-    if len(line) <= length:
-        return line
-    last_space = line.rfind(" ", length * 9 // 10, length + 1)
-    return f"{line[: last_space if last_space > 0 else length]}…"
 
 
 def _show(nlp: Language, mistake: Mistake) -> ShownMistake:

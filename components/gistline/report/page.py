@@ -14,8 +14,8 @@ from gistline import __version__
 from gistline.data.phrases import counted
 from gistline.report.contents import Contents
 from gistline.report.figures import data_address
-from gistline.report.findings import Finding, percent
-from gistline.report.mistakes import excerpt
+from gistline.report.findings import Finding
+from gistline.report.phrasing import excerpt, percent
 from gistline.report.terms import ANY_LENGTH, MOST_LABELS
 from gistline.text.cleaning import mend_surrogates
 from gistline.workflow.display import legend, mark_breaks
