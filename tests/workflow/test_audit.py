@@ -1,6 +1,7 @@
 import csv
 
 import pytest
+from commands import run, write_csv
 from planted import reviews, subject_labels
 from typer.testing import CliRunner
 
@@ -69,6 +70,11 @@ def test_too_little_data_is_refused_in_plain_words(labels, message):
         audit(reviews(4)[0], labels)
 
 
+def test_a_negative_seed_is_refused_as_in_training():
+    with pytest.raises(GistlineError, match="seed = -1"):
+        audit(*reviews(20), seed=-1)
+
+
 def test_the_command_writes_row_numbers_as_a_spreadsheet_shows_them(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     texts, labels = reviews(200)
@@ -86,3 +92,12 @@ def test_the_command_writes_row_numbers_as_a_spreadsheet_shows_them(tmp_path, mo
         first, *overlap = csv.DictReader(file)
     assert (first["row"], first["suggested"], first["text"]) == ("12", "neg", texts[10])
     assert [own["same_as"] for own in overlap] == ["2", "3"]
+
+
+def test_overlap_is_sought_in_the_column_that_training_has_its_texts_in(tmp_path):
+    texts, labels = reviews(60)
+    train = write_csv(tmp_path / "train.csv", remark=texts, label=labels)
+    replies = [f"Thank you for writing to us about your visit number {n}. " * 9 for n in range(9)]
+    test = write_csv(tmp_path / "test.csv", text=replies, remark=texts[:9], label=labels[:9])
+    printed = run("audit", train, "--test", test, "-o", tmp_path / "audit.csv").out
+    assert "also in training: 9 rows" in printed

@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,7 +72,7 @@ def audit(
     top: List this many of the most doubtful rows. By default, all on which the model disagrees.
     """
     test = None if test_texts is None else Dataset.from_values(test_texts)
-    return audit_dataset(Dataset.from_values(texts, labels), test, lang=lang, top=top, seed=seed)
+    return _audit(Dataset.from_values(texts, labels), test, lang, top, seed)
 
 
 def audit_file(
@@ -90,24 +90,23 @@ def audit_file(
     notes: list[str] = []
     with write_table(output, list(Finding._fields), inputs=inputs, notes=notes) as write:
         train, held_out = read_splits(data, reading)
-        if test:
-            held_out = read_dataset(test, reading)
         log_notes(train.notes)
-        found = audit_dataset(train, held_out, lang=lang, top=top, seed=seed)
+        if test:
+            # Left to guess afresh, the reader could take another column and find no overlap.
+            alike = replace(
+                reading, preferred_text=train.text_columns, preferred_label=train.label_column
+            )
+            held_out = read_dataset(test, alike)
+            log_notes(held_out.notes)
+        found = _audit(train, held_out, lang, top, seed)
         write([list(finding) for finding in found.findings])
     log_notes(notes)
     return found
 
 
-def audit_dataset(
-    train: Dataset,
-    test: Dataset | None = None,
-    *,
-    lang: str | None = None,
-    top: int | None = None,
-    seed: int = 0,
+def _audit(
+    train: Dataset, test: Dataset | None, lang: str | None, top: int | None, seed: int
 ) -> Audit:
-    """As `audit`, for data that has been read already."""
     if top is not None and top < 1:
         raise GistlineError(f"top is {top}. Ask for at least one row.")
     labelled = train.labelled()

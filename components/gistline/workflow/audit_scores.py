@@ -38,7 +38,8 @@ class Judged(NamedTuple):
 def out_of_fold_scores(dataset: Dataset, lang: str, seed: int) -> Judged:
     """Every row of `dataset` must be labelled."""
     truth = Truth.from_labels([row or () for row in dataset.labels], dataset.multilabel)
-    wording = wording_before(need(assemble(lang, {"ngram_textcat": {}}), NgramTextcat))
+    nlp = assemble(lang, {"ngram_textcat": {"seed": seed}})  # It checks the language and the seed.
+    wording = wording_before(need(nlp, NgramTextcat))
     folds = Folds(Corpus(dataset.texts), truth, wording, FOLDS, seed)
     if len(np.unique(folds.numbers)) < FOLDS:
         raise GistlineError(f"An audit needs at least {FOLDS} different labelled texts. Add more.")
