@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import LabelEncoder
 from sklearn.utils.multiclass import check_classification_targets, is_multilabel
@@ -33,12 +34,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.seed = seed
 
     def fit(self, X: Iterable[Any], y: Any) -> Self:
-        from scipy.sparse import csr_matrix
-
         check_classification_targets(y)
         texts, self.multilabel_ = _texts(X), is_multilabel(y)
         if self.multilabel_:
-            matrix = csr_matrix(y, dtype=bool)
+            matrix = csr_matrix(y) > 0  # "No" may be −1, or a zero that is stored.
             self.classes_ = np.arange(matrix.shape[1])
             numbers = np.split(matrix.indices, matrix.indptr[1:-1])
         else:
