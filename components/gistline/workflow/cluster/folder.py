@@ -37,9 +37,9 @@ def score_into_folder(job: Job, paths: Paths, output: Path, scheduler: str) -> N
     log_notes(first.notes)
     with unfinished(output) as folder:
         results = {name: folder / _result_name(job, source) for name, source in sources.items()}
-        missing = [name for name, result in results.items() if not result.exists()]
+        missing = {sources[name]: result for name, result in results.items() if not result.exists()}
         log_resumed(len(sources) - len(missing))
-        _run(job, [sources[name] for name in missing], list(map(results.get, missing)), scheduler)
+        _run(job, missing, scheduler)
         with atomic_folder(output, given) as draft:
             (draft / _MARKER).touch()
             for name, result in results.items():
@@ -48,9 +48,10 @@ def score_into_folder(job: Job, paths: Paths, output: Path, scheduler: str) -> N
     logger.info("Wrote %s to %s", counted(len(sources), "partition"), output)
 
 
-def _run(job: Job, sources: list[Path], results: list[Path | None], scheduler: str) -> None:
+def _run(job: Job, results: dict[Path, Path], scheduler: str) -> None:
+    """`results` has the file to write for each file to read."""
     with connect(scheduler) as client:
-        futures = client.map(job.score_file, sources, results, pure=False)
+        futures = client.map(job.score_file, list(results), list(results.values()), pure=False)
         for done, future in enumerate(as_completed(futures, loop=client.loop), 1):
             future.result()
             # Or Dask would score the file again whenever the worker that did it dies.
