@@ -11,10 +11,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 import gistline
-from gistline.classify.learners import fit_path
+from gistline.classify.learners import fit_linear, margins_along
 from gistline.classify.solver import Solver, squared_norms
 from gistline.classify.truth import Truth
-from gistline.features.rows import Rows, add_product
+from gistline.features.products import Multiplier
+from gistline.features.rows import Rows
+from gistline.native.lanes import LANES
 
 PEERS = {
     False: lambda c: LinearSVC(C=c, tol=1e-8, max_iter=100_000),
@@ -40,11 +42,32 @@ def test_a_warm_started_path_finds_scikit_learns_weights(seed, logistic):
         assert np.allclose(solver.fit(c, 1e-5), expected, atol=2e-3)
 
 
-@given(st.integers(0, 1000), st.integers(1, 5), st.sampled_from([0.3, 1.0]))
+@settings(max_examples=5)
+@given(st.integers(0, 1000))
+def test_labels_fitted_together_each_find_scikit_learns_weights(seed):
+    matrix, rng = problem(seed)[0], np.random.default_rng(seed)
+    margins = matrix @ rng.normal(size=(30, LANES)) + rng.normal(size=(80, LANES)) / 2
+    truth = margins > np.percentile(margins, 80, axis=0)
+    rows = Rows.from_scipy(matrix)
+    weights = Solver(rows, squared_norms(rows.offsets, rows.values), truth, False).fit(2, 1e-5)
+    for own, labels in zip(weights.T, truth.T, strict=True):
+        peer = PEERS[False](2).fit(matrix.astype(float), labels)
+        assert np.allclose(own, np.append(peer.coef_, peer.intercept_), atol=2e-3)
+
+
+@pytest.mark.parametrize("count", [2, 3, 6, 17, 20])
+@pytest.mark.parametrize("learner", ["svm", "logistic", "naive_bayes"])
+def test_validation_scores_with_the_model_that_would_be_kept(learner, count):
+    rows = Rows.from_scipy(problem(count)[0])
+    truth = Truth.from_labels([[str(row % count)] for row in range(80)], False)
+    (margins,) = margins_along(rows, truth, learner, [1], rows)
+    assert np.allclose(margins, fit_linear(rows, truth, learner, 1).margins(rows), atol=0.01)
+
+
+@given(st.integers(0, 1000), st.integers(1, 40), st.sampled_from([0.1, 0.3, 1.0]))
 def test_the_sparse_product_is_scipys(seed, width, density):
     left, right = problem(seed)[0], sparse.random(30, width, density, "csr", np.float32, seed)
-    product = np.zeros((80, width), np.float32)
-    add_product(Rows.from_scipy(left), Rows.from_scipy(right), product)
+    product = Multiplier(Rows.from_scipy(right)).times(Rows.from_scipy(left))
     assert np.allclose(product, (left @ right).toarray(), atol=1e-5)
 
 
@@ -70,6 +93,6 @@ def test_weights_stay_sparse_with_hundreds_of_labels():
     matrix.sum_duplicates()
     truth = Truth.from_labels([[f"{label:03}"] for label in labels], False)
     rows = Rows.from_scipy(matrix)
-    (linear,) = fit_path(rows, truth, "svm", [1])
+    linear = fit_linear(rows, truth, "svm", 1)
     assert (linear.margins(rows).argmax(axis=1) == labels).all()
     assert len(linear.weights.values) < 0.5 * 300 * rows.width

@@ -13,14 +13,19 @@ _USUAL_SLOPE = 3.0
 _BELIEF = 0.5
 _TAIL_LOGIT = -4.0
 _CROWDED_TAIL = 0.8
+_BOTH_SIDES = np.array([1, -1], np.float32)
+_LARGEST_LOGIT = 80
+"""`exp` of more would overflow float32."""
+# Of this many margins or more, the clearly wrong labels are sampled from one text in sixteen.
+_MANY_MARGINS, _SAMPLED_TEXT = 200_000, 16
+_CLEARLY_WRONG_PERCENTILE = 95
 
 
 def probabilities(margins: np.ndarray, multilabel: bool) -> np.ndarray:
     """Texts × labels: a sigmoid for each output of multi-label data, or else a softmax."""
-    if multilabel:
-        return np.exp(-np.logaddexp(0, -margins))
-    if margins.shape[1] == 1:
-        return np.exp(-np.logaddexp(0, margins * np.array([1, -1], np.float32)))
+    if multilabel or margins.shape[1] == 1:
+        against = -margins if multilabel else margins * _BOTH_SIDES
+        return 1 / (1 + np.exp(np.minimum(against, _LARGEST_LOGIT)))
     scores = np.exp(margins - margins.max(axis=1, keepdims=True))
     return scores / scores.sum(axis=1, keepdims=True)
 
@@ -81,13 +86,18 @@ def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
     # Naive Bayes margins run to hundreds, an SVM's to about one.
     sizes = np.maximum(np.abs(stacked).mean(axis=1) / 1.5, 1)
     stacked /= sizes[:, None]
-    right, texts = np.flatnonzero(targets), max(len(truth), 1)
+    texts, weights = max(len(truth), 1), np.ones(1, np.float32)
+    if truth.multilabel and targets.size >= _MANY_MARGINS:
+        cells, weights = _thinned(stacked.sum(axis=0).reshape(targets.shape), targets)
+        stacked, targets = stacked[:, cells], targets.ravel()[cells]
+    right = np.flatnonzero(targets)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         slopes, shift = point[:-1], point[-1]
         logits = np.einsum("m,mc->c", slopes.astype(np.float32), stacked) + np.float32(shift)
         normalizers, errors = _log_partition(logits.reshape(targets.shape), is_softmax)
-        loss = normalizers.sum(dtype=np.float64) - logits[right].sum(dtype=np.float64)
+        loss = (weights * normalizers).sum(dtype=np.float64) - logits[right].sum(dtype=np.float64)
+        errors *= weights
         errors[right] -= 1
         stray = np.log(slopes.sum() / _USUAL_SLOPE)
         loss += _BELIEF * (4 * stray**2 + shift**2)
@@ -99,6 +109,16 @@ def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
     bounds = [(1e-3, None)] * len(margins) + [(None, None)]
     found = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
     return Calibration(found.x[:-1] / sizes, 0.0 if is_softmax else float(found.x[-1]), found.fun)
+
+
+def _thinned(margins: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The flat places of the margins to fit on, and how many each of them stands for."""
+    sample = margins[::_SAMPLED_TEXT]
+    in_question = (margins > np.percentile(sample, _CLEARLY_WRONG_PERCENTILE)) | targets
+    kept = in_question.copy()
+    kept[::_SAMPLED_TEXT] = True
+    weights = np.where(in_question[kept], 1, len(margins) / len(sample)).astype(np.float32)
+    return np.flatnonzero(kept), weights
 
 
 def _log_partition(logits: np.ndarray, is_softmax: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from gistline.classify.metrics import f_score
 from gistline.classify.truth import Truth
 from gistline.saving import require
 
@@ -29,19 +30,23 @@ class Decision:
 
     def choose(self, scores: np.ndarray) -> np.ndarray:
         """Texts × labels: whether the label is predicted."""
-        usual = 0.5 if self.multilabel else np.inf
-        excess = scores / np.array([self.thresholds.get(label, usual) for label in self.labels])
-        reached = excess >= 1
-        chosen = reached if self.multilabel else np.zeros_like(reached)
-        has_any = reached.any(axis=1)
-        leading = np.where(has_any, excess.argmax(axis=1), scores.argmax(axis=1))
-        chosen[np.arange(len(scores)), leading] = has_any | self.at_least_one
+        rows, leading = np.arange(len(scores)), scores.argmax(axis=1)
+        if self.multilabel:
+            chosen = scores >= self._limits
+            chosen[rows, leading] |= self.at_least_one & ~chosen.any(axis=1)
+            return chosen
+        if self.thresholds:
+            excess = scores / self._limits
+            leading = np.where(excess.max(axis=1) >= 1, excess.argmax(axis=1), leading)
+        chosen = np.zeros(scores.shape, bool)
+        chosen[rows, leading] = True
         return chosen
 
     def name(self, chosen: np.ndarray) -> list[list[str]]:
         """The labels of each row of `chosen`."""
         names: list[list[str]] = [[] for _ in chosen]
-        for row, column in np.argwhere(chosen).tolist():
+        rows, columns = np.divmod(np.flatnonzero(chosen), len(self.labels))
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
             names[row].append(self.labels[column])
         return names
 
@@ -55,6 +60,11 @@ class Decision:
         require(len(set(labels)) == len(labels) >= fewest, "labels")
         require(all(0 < threshold <= 1 for threshold in thresholds.values()), "thresholds")
         return cls(labels, state["multilabel"], thresholds, bool(state["at_least_one"]))
+
+    @property
+    def _limits(self) -> np.ndarray:
+        usual = 0.5 if self.multilabel else np.inf
+        return np.array([self.thresholds.get(label, usual) for label in self.labels], np.float32)
 
 
 def learn_decision(scores: np.ndarray, truth: Truth) -> Decision:
@@ -96,15 +106,9 @@ def _rare_thresholds(
 
 def _f_score(predicted: np.ndarray, right: np.ndarray, positives: int, beta: int) -> np.ndarray:
     """Along the last axis of `predicted`."""
-    hits = (predicted & right).sum(axis=-1)
-    return (1 + beta**2) * hits / np.maximum(beta**2 * positives + predicted.sum(axis=-1), 1)
+    return f_score((predicted & right).sum(axis=-1), positives, predicted.sum(axis=-1), beta)
 
 
 def _best_of(candidates: np.ndarray, merits: np.ndarray) -> float:
     """Of equally good thresholds, the middle one."""
     return float(f"{np.median(candidates[merits == merits.max()]):.3g}")
-
-
-def micro_f1(chosen: np.ndarray, right: np.ndarray) -> float:
-    """Of two texts × labels matrices. With one label a text, this is the accuracy."""
-    return float(2 * (chosen & right).sum() / max(chosen.sum() + right.sum(), 1))

@@ -1,16 +1,19 @@
 """Trains the classifier: validate, choose, fit on everything, calibrate."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from gistline.classify.calibration import Tail, calibrate_with_tail, probabilities
 from gistline.classify.candidates import C_PATH, candidates
-from gistline.classify.decision import Decision, learn_decision, micro_f1
+from gistline.classify.decision import Decision, learn_decision
 from gistline.classify.familiarity import content_flags, enough_share, known_shares
-from gistline.classify.folds import Fit, Folds
-from gistline.classify.learners import fit_path
+from gistline.classify.folds import Folds
+from gistline.classify.learners import fit_linear
+from gistline.classify.metrics import micro_f1
 from gistline.classify.model import Classifier, Member
 from gistline.classify.plan import Plan
 from gistline.classify.settings import Settings
@@ -31,13 +34,13 @@ def fit_classifier(corpus: Corpus, truth: Truth, wording: Wording, plan: Plan) -
     folds = Folds(corpus.take(sample), truth.take(sample), wording, FOLDS, plan.seed)
     parts = held_out_parts(folds, plan.tunes) if plan.calibrate else []
     held_out = folds.truth.take(np.concatenate([_NO_ROWS, *parts]))
-    blend, fits = (_tune_and_fit if plan.tunes else _fit_as_planned)(folds, parts, plan)
-    members = [_member(folds, trial.settings, fit) for trial, fit in zip(blend, fits, strict=True)]
+    blend, members = (_tune_and_fit if plan.tunes else _fit_as_planned)(folds, parts, plan)
     folds.forget_counts()
     if not any(len(member.counter.nodes) for member in members):
+        first = members[0].settings
         raise GistlineError(
             f"No term is left in the {len(corpus):,} training texts with min_docs = "
-            f"{blend[0].settings.min_docs} and max_doc_share = {blend[0].settings.max_doc_share}. "
+            f"{first.min_docs} and max_doc_share = {first.max_doc_share}. "
             "Add texts, or loosen these settings."
         )
     if len(sample) < len(corpus):
@@ -61,60 +64,59 @@ def fit_classifier(corpus: Corpus, truth: Truth, wording: Wording, plan: Plan) -
 
 def _fit_as_planned(
     folds: Folds, parts: list[np.ndarray], plan: Plan
-) -> tuple[list[Trial], list[Fit]]:
-    """With nothing to choose, the final fit runs beside those that calibrate it."""
+) -> tuple[list[Trial], list[Member]]:
+    """With nothing to choose, the final fits run beside those that calibrate them."""
     options = plan.pinned or _candidates(folds, plan)[:1]
-    fits = _fit_all(folds, options, [_NO_ROWS, *parts], [])
-    blend = [_trials(settings, own, [])[0] for settings, own in zip(options, fits, strict=True)]
-    return blend, [own[0] for own in fits]
+    finals: list[Callable[[], Any]] = [partial(folds.fit, settings) for settings in options]
+    results = folds.run(finals + _validations(folds, options, parts, []))
+    paths = _trials(options, results[len(options) :], []) if parts else []
+    return [trial for (trial,) in paths], results[: len(options)]
 
 
 def _tune_and_fit(
     folds: Folds, parts: list[np.ndarray], plan: Plan
-) -> tuple[list[Trial], list[Fit]]:
+) -> tuple[list[Trial], list[Member]]:
     """The chosen members with their held-out margins, and their fits on all rows."""
     options, held_out = _candidates(folds, plan), folds.truth.take(np.concatenate(parts))
     logger.info("Trying %d kinds of features on %d held-out texts", len(options), len(held_out))
     path = [] if "C" in plan.given else C_PATH
-    fits = _fit_all(folds, options, parts, path)
-    paths = [_trials(settings, own, path) for settings, own in zip(options, fits, strict=True)]
-    blend = choose_blend(paths, held_out)
-    chosen = [trial.settings for trial in blend]
-    return blend, [own[0] for own in _fit_all(folds, chosen, [_NO_ROWS], [])]
+    margins = folds.run(_validations(folds, options, parts, path))
+    blend = choose_blend(_trials(options, margins, path), held_out)
+    return blend, folds.run([partial(folds.fit, trial.settings) for trial in blend])
 
 
 def _candidates(folds: Folds, plan: Plan) -> list[Settings]:
     return candidates(folds.corpus, folds.truth, folds.wording.lang, plan.given)
 
 
-def _fit_all(
+def _validations(
     folds: Folds, options: list[Settings], parts: list[np.ndarray], path: Sequence[float]
-) -> list[list[Fit]]:
-    """For each of `options`, a fit without each part: along `path`, or else at its own C."""
+) -> list[Callable[[], Any]]:
+    """For each of `options`, a job for each part: along `path`, or else at its own C."""
     for settings in options:
         folds.counted(settings)
-    jobs = [(settings, path or [settings.C], part) for settings in options for part in parts]
-    fits = folds.run(lambda job: folds.fit(*job), jobs)
-    return [fits[start : start + len(parts)] for start in range(0, len(fits), len(parts))]
-
-
-def _trials(settings: Settings, fits: list[Fit], path: Sequence[float]) -> list[Trial]:
     return [
-        Trial(settings.but(C=c), np.concatenate([fit.margins[step] for fit in fits]))
-        for step, c in enumerate(path or [settings.C])
+        partial(folds.validate, own, path or [own.C], part) for own in options for part in parts
     ]
 
 
-def _member(folds: Folds, settings: Settings, fit: Fit) -> Member:
-    counter = folds.counted(settings).counter.keep(fit.features.columns)
-    return Member(settings, counter, fit.features.weighting, fit.path[0])
+def _trials(
+    options: list[Settings], margins: list[np.ndarray], path: Sequence[float]
+) -> list[list[Trial]]:
+    """The results of `_validations`, as each option's trials along C."""
+    paths, count = [], len(margins) // len(options)
+    for number, settings in enumerate(options):
+        joined = np.concatenate(margins[number * count : (number + 1) * count], axis=1)
+        steps = zip(path or [settings.C], joined, strict=True)
+        paths.append([Trial(settings.but(C=c), own) for c, own in steps])
+    return paths
 
 
 def _refit_weights(member: Member, corpus: Corpus, truth: Truth) -> Member:
     """Keep the terms that the sample chose, and learn their weights from the whole corpus."""
     logger.info("Fitting on all %s texts", f"{len(corpus):,}")
     with spilled(member.matrix, corpus.cut(remember=False)) as matrix:
-        (linear,) = fit_path(matrix, truth, member.settings.learner, [member.settings.C])
+        linear = fit_linear(matrix, truth, member.settings.learner, member.settings.C)
     return member._replace(linear=linear)
 
 

@@ -1,31 +1,25 @@
 """Cross-validation on a corpus that is tokenized and counted once."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from operator import call
+from typing import TypeVar
 
 import numpy as np
 
-from gistline.classify.learners import Linear, fit_path
+from gistline.classify.learners import fit_linear, label_groups, margins_along
+from gistline.classify.model import Member
 from gistline.classify.settings import Settings
 from gistline.classify.truth import Truth
 from gistline.data.split import fold_numbers
 from gistline.features.counted import Counted, Features, counting_key
+from gistline.features.rows import Rows
 from gistline.native.threads import in_parallel, thread_count
 from gistline.text.corpus import Corpus
 from gistline.text.view import Wording
 
-_MANY_LABELS = 8
+_MANY_GROUPS = 3
 
-Job = TypeVar("Job")
 Result = TypeVar("Result")
-
-
-class Fit(NamedTuple):
-    features: Features
-    path: list[Linear]
-    """A model for each C."""
-    margins: list[np.ndarray]
-    """For each C, held-out texts × outputs."""
 
 
 class Folds:
@@ -57,20 +51,31 @@ class Folds:
     def forget_counts(self) -> None:
         self._counted.clear()
 
-    def fit(self, settings: Settings, path: Sequence[float], held_out: np.ndarray) -> Fit:
-        """Fit features and weights without the folds of `held_out`, and score those rows."""
+    def fit(self, settings: Settings) -> Member:
+        """A model of all rows."""
+        features, matrix, truth = self._problem(settings, np.arange(len(self.truth)))
+        linear = fit_linear(matrix, truth, settings.learner, settings.C)
+        counter = self.counted(settings).counter.keep(features.columns)
+        return Member(settings, counter, features.weighting, linear)
+
+    def validate(
+        self, settings: Settings, path: Sequence[float], held_out: np.ndarray
+    ) -> np.ndarray:
+        """Fit without the folds of `held_out`, and give its margins as Cs × texts × outputs."""
+        rows = np.flatnonzero(~np.isin(self.numbers, self.numbers[held_out]))
+        features, matrix, truth = self._problem(settings, rows)
+        unseen = self.counted(settings).matrix(features, held_out)
+        return margins_along(matrix, truth, settings.learner, path, unseen)
+
+    def run(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+        """Run fits side by side, or in turn if their many labels share out the cores better."""
+        if len(label_groups(self.truth, "svm")) > _MANY_GROUPS and len(jobs) % thread_count():
+            return [job() for job in jobs]
+        return in_parallel(call, jobs)
+
+    def _problem(self, settings: Settings, rows: np.ndarray) -> tuple[Features, Rows, Truth]:
         if settings.learner == "naive_bayes":
             settings = settings.but(tf="presence")
-        counted = self.counted(settings)
-        rows = np.flatnonzero(~np.isin(self.numbers, self.numbers[held_out]))
-        truth = self.truth.take(rows)
+        counted, truth = self.counted(settings), self.truth.take(rows)
         features = counted.fit(settings, rows, [rows[part] for part in truth.rows_by_label()])
-        models = fit_path(counted.matrix(features, rows), truth, settings.learner, path)
-        unseen = counted.matrix(features, held_out)
-        return Fit(features, models, [model.margins(unseen) for model in models])
-
-    def run(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        """Run fits side by side, or in turn if their many labels share out the cores better."""
-        if len(self.truth.outputs) > _MANY_LABELS and len(jobs) % thread_count():
-            return [function(job) for job in jobs]
-        return in_parallel(function, jobs)
+        return features, counted.matrix(features, rows), truth

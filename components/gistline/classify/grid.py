@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import groupby, product
 from typing import Any, NamedTuple
 
@@ -9,8 +10,9 @@ import numpy as np
 
 from gistline.classify.calibration import probabilities
 from gistline.classify.candidates import candidates
-from gistline.classify.decision import Decision, micro_f1
+from gistline.classify.decision import Decision
 from gistline.classify.folds import Folds
+from gistline.classify.metrics import micro_f1
 from gistline.classify.settings import Settings
 from gistline.errors import GistlineError
 from gistline.features.counted import counting_key
@@ -61,15 +63,16 @@ def _score(folds: Folds, paths: list[list[GridRow]]) -> None:
     """Fill in the scores of the rows of `paths`."""
     decision = Decision(folds.truth.labels, folds.truth.multilabel)
 
-    def score(job: tuple[list[GridRow], int]) -> list[float]:
-        path, held_out = job[0], folds.rows(job[1])
-        fit = folds.fit(path[0].settings, [row.settings.C for row in path], held_out)
+    def score(path: list[GridRow], fold: int) -> list[float]:
+        held_out = folds.rows(fold)
+        margins = folds.validate(path[0].settings, [row.settings.C for row in path], held_out)
         right = folds.truth.take(held_out).dense()
-        scores = (probabilities(margins, decision.multilabel) for margins in fit.margins)
+        scores = (probabilities(own, decision.multilabel) for own in margins)
         return [micro_f1(decision.choose(own), right) for own in scores]
 
     folds.counted(paths[0][0].settings)
     jobs = list(product(paths, np.unique(folds.numbers).tolist()))
-    for (path, _), scores in zip(jobs, folds.run(score, jobs), strict=True):
+    results = folds.run([partial(score, *job) for job in jobs])
+    for (path, _), scores in zip(jobs, results, strict=True):
         for row, own in zip(path, scores, strict=True):
             row.scores.append(own)

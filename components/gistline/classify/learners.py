@@ -1,6 +1,9 @@
-"""Fits the weights of every label on one matrix, and keeps them sparse."""
+"""Fits the weights of every label on one matrix: to keep them, or to score held-out rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +12,9 @@ from gistline.classify.solver import Solver, squared_norms
 from gistline.classify.truth import Truth
 from gistline.errors import GistlineError
 from gistline.features.limits import best
-from gistline.features.rows import Rows, add_product
+from gistline.features.products import Multiplier, dense_product
+from gistline.features.rows import Rows
+from gistline.native.lanes import LANES
 from gistline.native.threads import in_parallel
 
 # With several outputs, a label keeps the weights that matter beside its largest, up to its part
@@ -18,22 +23,28 @@ _NEGLIGIBLE = 0.001
 _MOST_WEIGHTS = 2_000_000
 _FEWEST_WEIGHTS_A_LABEL = 500
 _MOST_NAIVE_BAYES_WEIGHTS = 50_000_000
+_FEWEST_FOR_LANES = 5
+
+Fitter = Callable[[range, Sequence[float]], Iterator[np.ndarray]]
+"""For a group of labels and each C, the weights as `Solver.fit` gives them."""
 
 
-class Linear(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Linear:
     weights: Rows
     """Terms × outputs."""
     bias: np.ndarray
 
     def margins(self, matrix: Rows) -> np.ndarray:
-        margins = np.empty((matrix.height, len(self.bias)), np.float32)
-        margins[:] = self.bias
-        add_product(matrix, self.weights, margins)
-        return margins
+        return self._multiplier.times(matrix) + self.bias
 
     def scaled(self, factor: float, shift: float = 0.0) -> "Linear":
         weights = self.weights._replace(values=self.weights.values * np.float32(factor))
         return Linear(weights, (self.bias * factor + shift).astype(np.float32))
+
+    @cached_property
+    def _multiplier(self) -> Multiplier:
+        return Multiplier(self.weights)
 
 
 class _Output(NamedTuple):
@@ -42,45 +53,64 @@ class _Output(NamedTuple):
     bias: float
 
 
-def fit_path(matrix: Rows, truth: Truth, learner: str, path: Sequence[float]) -> list[Linear]:
-    """One model for each C of the ascending `path`, each label against the rest."""
-    make_fitter = _naive_bayes if learner == "naive_bayes" else _descent
-    fitted = in_parallel(make_fitter(matrix, truth, learner, path), truth.outputs)
-    return [_assemble(outputs, matrix.width) for outputs in zip(*fitted, strict=True)]
+def label_groups(truth: Truth, learner: str) -> list[range]:
+    """The outputs, in the groups that are fitted together."""
+    outputs = truth.outputs
+    size = LANES if learner == "svm" and len(outputs) >= _FEWEST_FOR_LANES else 1
+    return [outputs[start : start + size] for start in range(0, len(outputs), size)]
 
 
-def _descent(
-    matrix: Rows, truth: Truth, learner: str, path: Sequence[float]
-) -> Callable[[int], list[_Output]]:
-    norms, rows_by_label = squared_norms(matrix.offsets, matrix.values), truth.rows_by_label()
-    outputs = len(truth.outputs)
+def fit_linear(matrix: Rows, truth: Truth, learner: str, c: float) -> Linear:
+    """Each label against the rest."""
+    fitter, outputs = _fitter(matrix, truth, learner), len(truth.outputs)
     # Without row scaling a term's values may be of any size, and its weight alone says little.
-    reach = np.zeros(matrix.width, np.float32)
-    if outputs > 1:
-        np.maximum.at(reach, matrix.columns, matrix.values)
+    reach = matrix.column_maxima() if outputs > 1 and learner != "naive_bayes" else None
 
-    def prune(weights: np.ndarray) -> _Output:
-        terms = np.arange(matrix.width)
-        if outputs > 1:
-            effects = np.abs(weights[:-1]) * reach
-            terms = np.flatnonzero(effects > _NEGLIGIBLE * effects.max(initial=0))
-            terms = terms[
-                best(effects[terms], max(_MOST_WEIGHTS // outputs, _FEWEST_WEIGHTS_A_LABEL))
-            ]
-        return _Output(terms, weights[terms], weights[-1])
+    def fit(labels: range) -> list[_Output]:
+        (weights,) = fitter(labels, [c])
+        by_label = np.ascontiguousarray(np.atleast_2d(weights.T)[: len(labels)])
+        return [_pruned(own, reach, outputs) for own in by_label]
 
-    def fit(label: int) -> list[_Output]:
-        has_label = np.zeros(matrix.height, bool)
-        has_label[rows_by_label[label]] = True
-        solver = Solver(matrix, norms, has_label, learner == "logistic")
-        return [prune(solver.fit(c)) for c in path]
+    fitted = in_parallel(fit, label_groups(truth, learner))
+    terms, weights, biases = zip(*chain.from_iterable(fitted), strict=True)
+    offsets, columns = np.cumsum([0, *map(len, terms)]), np.concatenate(terms).astype(np.uint32)
+    by_output = Rows(offsets, columns, np.concatenate(weights), matrix.width)
+    return Linear(by_output.transposed(), np.array(biases, np.float32))
+
+
+def margins_along(
+    matrix: Rows, truth: Truth, learner: str, path: Sequence[float], unseen: Rows
+) -> np.ndarray:
+    """The margins of a fit for each C of the ascending `path`, as Cs × `unseen` rows × outputs."""
+    fitter = _fitter(matrix, truth, learner)
+    margins = np.empty((len(path), unseen.height, len(truth.outputs)), np.float32)
+
+    def fit(labels: range) -> None:
+        first = truth.outputs.index(labels[0])
+        for own, weights in zip(margins, fitter(labels, path), strict=True):
+            product = dense_product(unseen, weights) + weights[-1]
+            own[:, first : first + len(labels)] = product[:, : len(labels)]
+
+    in_parallel(fit, label_groups(truth, learner))
+    return margins
+
+
+def _fitter(matrix: Rows, truth: Truth, learner: str) -> Fitter:
+    if learner == "naive_bayes":
+        return _naive_bayes(matrix, truth)
+    norms, rows_by_label = squared_norms(matrix.offsets, matrix.values), truth.rows_by_label()
+
+    def fit(labels: range, path: Sequence[float]) -> Iterator[np.ndarray]:
+        has_label = np.zeros((matrix.height, LANES if len(labels) > 1 else 1), bool)
+        for lane in range(has_label.shape[1]):  # Spare lanes repeat a label.
+            has_label[rows_by_label[labels[lane % len(labels)]], lane] = True
+        truths = has_label if len(labels) > 1 else has_label[:, 0]
+        return map(Solver(matrix, norms, truths, learner == "logistic").fit, path)
 
     return fit
 
 
-def _naive_bayes(
-    matrix: Rows, truth: Truth, learner: str, path: Sequence[float]
-) -> Callable[[int], list[_Output]]:
+def _naive_bayes(matrix: Rows, truth: Truth) -> Fitter:
     """NLTK's model: P(term | label) = (texts with it + ½) / (texts + 1), for present terms only."""
     if matrix.width * len(truth.outputs) > _MOST_NAIVE_BAYES_WEIGHTS:
         raise GistlineError(
@@ -89,7 +119,8 @@ def _naive_bayes(
         )
     holders, rows_by_label, priors = matrix.holders(), truth.rows_by_label(), truth.base_margins()
 
-    def fit(label: int) -> list[_Output]:
+    def fit(labels: range, path: Sequence[float]) -> Iterator[np.ndarray]:
+        (label,) = labels
         rows = rows_by_label[label]
         inside = matrix.holders(rows)
         likelihood = (inside + 0.5) / (len(rows) + 1)
@@ -98,18 +129,16 @@ def _naive_bayes(
             rest = (holders - inside + 0.5) / (matrix.height - len(rows) + 1)
         else:
             rest = (holders + 0.5) / (matrix.height + 1)
-        weights = np.log(likelihood / rest).astype(np.float32)
-        return [
-            _Output(np.arange(matrix.width), weights, priors[truth.outputs.index(label)])
-        ] * len(path)
+        weights = np.append(np.log(likelihood / rest), priors[truth.outputs.index(label)])
+        return iter([weights.astype(np.float32)] * len(path))
 
     return fit
 
 
-def _assemble(outputs: Sequence[_Output], width: int) -> Linear:
-    terms, weights, biases = zip(*outputs, strict=True)
-    offsets = np.cumsum([0, *map(len, terms)])
-    by_output = Rows(
-        offsets, np.concatenate(terms).astype(np.uint32), np.concatenate(weights), width
-    )
-    return Linear(by_output.transposed(), np.array(biases, np.float32))
+def _pruned(weights: np.ndarray, reach: np.ndarray | None, outputs: int) -> _Output:
+    if reach is None:
+        return _Output(np.arange(len(weights) - 1), weights[:-1], weights[-1])
+    effects = np.abs(weights[:-1]) * reach
+    terms = np.flatnonzero(effects > _NEGLIGIBLE * effects.max(initial=0))
+    terms = terms[best(effects[terms], max(_MOST_WEIGHTS // outputs, _FEWEST_WEIGHTS_A_LABEL))]
+    return _Output(terms, weights[terms], weights[-1])

@@ -8,32 +8,43 @@ import math
 
 import numpy as np
 
+from gistline.features.products import dot
 from gistline.features.rows import Rows
 from gistline.native.compiling import kernel, prefetch
+from gistline.native.lanes import anywhere, blank, differs, larger, load, store
 
 TOLERANCE = 0.05
 """Stop when a pass finds gradients this small, as a root mean square in units of the margin."""
 _MAX_PASSES = 200
+_FAR_ON_ITS_SIDE = np.float32(0.1)
 
 
 class Solver:
-    """Fits one yes-or-no label. Each fit starts from the last, so a path along C is cheap."""
+    """Fits yes-or-no labels. Each fit starts from the last, so a path along C is cheap."""
 
     def __init__(self, matrix: Rows, norms: np.ndarray, truth: np.ndarray, logistic: bool) -> None:
-        """`norms` is `squared_norms(matrix)`, which the labels share."""
-        self._problem = (*matrix[:3], norms, np.where(truth, 1.0, -1.0), logistic)
-        self._duals = np.zeros(matrix.height)
-        self._weights = np.zeros(matrix.width + 1, np.float32)
+        """`norms` is `squared_norms(matrix)`, which the labels share.
+
+        `truth` is flat for one label. The SVM also takes texts × `LANES` labels, and fits them
+        in the time of two or three.
+        """
+
+        def zeros(height: int) -> np.ndarray:
+            return np.zeros(height, np.float32) if truth.ndim == 1 else blank(height)
+
+        signs = np.where(truth, np.float32(1), np.float32(-1))
+        self._problem = (*matrix[:3], norms, np.ascontiguousarray(signs), logistic)
+        self._duals, self._weights = zeros(matrix.height), zeros(matrix.width + 1)
 
     def fit(self, c: float, tolerance: float = TOLERANCE) -> np.ndarray:
         """The weights with the bias last, in an array that the next fit overwrites."""
-        _descend(*self._problem, float(c), tolerance, self._duals, self._weights)
+        _descend(*self._problem, np.float32(c), np.float32(tolerance), self._duals, self._weights)
         return self._weights
 
 
 @kernel
 def squared_norms(offsets: np.ndarray, values: np.ndarray) -> np.ndarray:
-    norms = np.empty(len(offsets) - 1)
+    norms = np.empty(len(offsets) - 1, np.float32)
     for row in range(len(norms)):
         total = np.float32(0)
         for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
@@ -50,45 +61,49 @@ def _descend(
     norms: np.ndarray,
     signs: np.ndarray,
     logistic: bool,
-    c: float,
-    tolerance: float,
+    c: np.float32,
+    tolerance: np.float32,
     duals: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    order = np.arange(len(signs))
-    active = len(order)
-    state = np.uint64(0)
+    order, bias = np.arange(len(signs)), len(weights) - 1
+    active, state = len(order), np.uint64(0)
+    one, ridge, zero = np.float32(1), np.float32(0.5) / c, load(weights, bias, 0) * np.float32(0)
     for _ in range(_MAX_PASSES):
         state = _shuffle(order[:active], state)
-        saw_all, kept, moved, error = active == len(order), 0, 0, 0.0
+        saw_all, kept, excess = active == len(order), 0, zero
         for place in range(active):
-            upcoming = offsets[order[min(place + 2, active - 1)]]
+            upcoming, later = order[min(place + 2, active - 1)], order[min(place + 6, active - 1)]
             for line in range(0, 64, 16):
-                prefetch(columns, upcoming + line)
-                prefetch(values, upcoming + line)
+                prefetch(columns, offsets[upcoming] + line)
+                prefetch(values, offsets[upcoming] + line)
+            prefetch(offsets, later)
+            prefetch(norms, later)
+            prefetch(signs, later)
+            prefetch(duals, later)
             row = order[place]
-            entries = range(np.uint64(offsets[row]), np.uint64(offsets[row + 1]))
-            score = weights[-1]
-            for i in entries:
-                score += weights[columns[i]] * values[i]
-            margin, dual, curvature = signs[row] * score, duals[row], norms[row] + 1
-            if logistic:
-                duals[row] = _logistic_step(margin, dual, curvature, c)
-                gradient = (duals[row] - dual) * (curvature + 4 / c)
-            else:
-                gradient = margin - 1 + dual / (2 * c)
-                duals[row] = max(dual - gradient / (curvature + 1 / (2 * c)), 0.0)
-            if duals[row] != dual:
-                step = np.float32((duals[row] - dual) * signs[row])
-                for i in entries:
-                    weights[columns[i]] += step * values[i]
-                weights[-1] += step
-                moved, error = moved + 1, error + gradient * gradient
+            start, end, curvature = offsets[row], offsets[row + 1], norms[row] + one
+            sign, dual = load(signs, row, 0), load(duals, row, 0)
+            margin = sign * dot(columns, values, start, end, weights, load(weights, bias, 0))
+            gradient = margin - one + dual * ridge
+            new = larger(dual - gradient * (one / (curvature + ridge)), zero)
+            if weights.ndim == 1:  # noqa: SIM102  (numba compiles this branch for one label only)
+                if logistic:
+                    new = np.float32(_logistic_step(margin, dual, curvature, c))
+                    gradient = (new - dual) * (curvature + np.float32(4) / c)
+            moved = differs(new, dual)
+            if anywhere(moved):
+                step = (new - dual) * sign
+                for i in range(np.uint64(start), np.uint64(end)):
+                    store(weights, columns[i], 0, load(weights, columns[i], 0) + step * values[i])
+                store(weights, bias, 0, load(weights, bias, 0) + step)
+                store(duals, row, 0, new)
+                excess = excess + moved * (gradient * gradient - tolerance * tolerance)
             # A text far on its right side sits out until the others have settled.
-            if logistic or dual > 0 or gradient < 0.1:
+            if logistic or anywhere(larger(dual, _FAR_ON_ITS_SIDE - gradient)):
                 order[place], order[kept] = order[kept], row
                 kept += 1
-        settled = error <= tolerance * tolerance * moved
+        settled = not anywhere(larger(excess, zero))
         if settled and saw_all:
             return
         active = len(order) if settled else kept

@@ -60,6 +60,10 @@ class Rows(NamedTuple):
     def column_sums(self) -> np.ndarray:
         return np.asarray(self.to_scipy().sum(axis=0, dtype=np.float64)).ravel()
 
+    def column_maxima(self) -> np.ndarray:
+        """Of values that are not negative."""
+        return _column_maxima(self.columns, self.values, self.width)
+
     def to_state(self) -> dict[str, Any]:
         lengths = np.diff(self.offsets).astype(np.uint32)
         return {"lengths": lengths, "columns": self.columns, "values": self.values}
@@ -79,47 +83,6 @@ def stack(parts: Sequence[Rows]) -> Rows:
     offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))
     columns = np.concatenate([part.columns for part in parts])
     return Rows(offsets, columns, np.concatenate([part.values for part in parts]), parts[0].width)
-
-
-def add_product(left: Rows, right: Rows, total: np.ndarray) -> None:
-    """`total += left @ right`, each row summed on its own so that its batch cannot change it."""
-    if right.width == 1 and len(right.values) == right.height:
-        _add_dot(*left[:3], right.values, total)
-    else:
-        _add_product(*left[:3], *right[:3], total)
-
-
-@kernel
-def _add_dot(
-    offsets: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    vector: np.ndarray,
-    total: np.ndarray,
-) -> None:
-    for row in range(len(offsets) - 1):
-        dot = np.float32(0)
-        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            dot += values[i] * vector[columns[i]]
-        total[row, 0] += dot
-
-
-@kernel
-def _add_product(
-    offsets: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    right_offsets: np.ndarray,
-    right_columns: np.ndarray,
-    right_values: np.ndarray,
-    total: np.ndarray,
-) -> None:
-    for row in range(len(offsets) - 1):
-        sums = total[row]
-        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            first, end = right_offsets[columns[i]], right_offsets[columns[i] + np.uint32(1)]
-            for j in range(np.uint64(first), np.uint64(end)):
-                sums[right_columns[j]] += values[i] * right_values[j]
 
 
 @kernel
@@ -152,3 +115,11 @@ def _holders(offsets: np.ndarray, columns: np.ndarray, rows: np.ndarray, width: 
         for column in columns[offsets[row] : offsets[row + 1]]:
             holders[column] += 1
     return holders
+
+
+@kernel
+def _column_maxima(columns: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
+    maxima = np.zeros(width, np.float32)
+    for i in range(len(columns)):
+        maxima[columns[i]] = max(maxima[columns[i]], values[i])
+    return maxima

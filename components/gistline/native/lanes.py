@@ -1,7 +1,10 @@
 """Sixteen float32 numbers as one value inside a kernel, so that short loops vectorize.
 
-numba's own vectorizer only pays off on loops far longer than a topic count. LLVM maps these
-values onto whatever vector registers the processor has.
+numba's own vectorizer only pays off on loops far longer than a count of topics or labels. LLVM
+maps these values onto whatever vector registers the processor has.
+
+Every operation here also takes a single number, and `load` reads one from a flat array. So a
+kernel that is written once compiles both for one label and for sixteen.
 """
 
 import operator
@@ -35,12 +38,17 @@ class _LanesModel(models.PrimitiveModel):
 _lanes = _Lanes()
 
 
-def padded(matrix: np.ndarray) -> np.ndarray:
-    """A float32 copy whose rows are filled up with zeros to whole, cache-aligned vectors."""
-    height, width = len(matrix), -(-matrix.shape[1] // LANES) * LANES
+def blank(height: int, width: int = LANES) -> np.ndarray:
+    """Zeros in float32, with `width` rounded up to whole, cache-aligned vectors."""
+    width = -(-width // LANES) * LANES
     memory = np.zeros(height * width + LANES, np.float32)
     start = -memory.ctypes.data // 4 % LANES
-    copy = memory[start : start + height * width].reshape(height, width)
+    return memory[start : start + height * width].reshape(height, width)
+
+
+def padded(matrix: np.ndarray) -> np.ndarray:
+    """A copy in the form of `blank`."""
+    copy = blank(*matrix.shape)
     copy[:, : matrix.shape[1]] = matrix
     return copy
 
@@ -50,8 +58,14 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     row, column = (
         context.cast(builder, arguments[i], signature.args[i], numba.intp) for i in (1, 2)
     )
+    if signature.args[0].ndim == 1:
+        return builder.gep(view.data, [row])
     place = builder.add(builder.mul(row, builder.extract_value(view.shape, 1)), column)
     return builder.bitcast(builder.gep(view.data, [place]), _VECTOR.as_pointer())
+
+
+def _held_by(matrix: Any) -> Any:
+    return numba.float32 if matrix.ndim == 1 else _lanes
 
 
 @intrinsic
@@ -59,9 +73,10 @@ def load(typing_context: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column:column + LANES]` of a contiguous float32 matrix."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4, typ=_VECTOR)
+        address = _address(context, builder, signature, arguments)
+        return builder.load(address, align=4, typ=context.get_value_type(signature.return_type))
 
-    return _lanes(matrix, row, column), generate
+    return _held_by(matrix)(matrix, row, column), generate
 
 
 @intrinsic
@@ -70,18 +85,20 @@ def store(typing_context: Any, matrix: Any, row: Any, column: Any, value: Any) -
         builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()
 
-    return numba.void(matrix, row, column, value), generate
+    return numba.void(matrix, row, column, _held_by(matrix)), generate
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    if value.type == _VECTOR:
+        return value
+    first = builder.insert_element(_VECTOR(None), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
 
 
 @intrinsic
 def spread(typing_context: Any, number: Any) -> Any:
     """`number` in every lane."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], _INDEX(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
-
-    return _lanes(numba.float32), generate
+    return _lanes(numba.float32), lambda _, builder, __, arguments: _spread(builder, arguments[0])
 
 
 @intrinsic
@@ -97,29 +114,49 @@ def total(typing_context: Any, value: Any) -> Any:
     return numba.float32(_lanes), generate
 
 
-def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing_context: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*arguments, flags=("contract",))
+@intrinsic
+def anywhere(typing_context: Any, value: Any) -> Any:
+    """Whether any lane is not zero."""
 
-        return _lanes(_lanes, _lanes), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_ordered("!=", arguments[0], arguments[0].type(None))
+        bits = builder.bitcast(flags, ir.IntType(LANES if value == _lanes else 1))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return numba.boolean(value), generate
+
+
+def _pairwise(emit: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
+    """An operation on two values, lane by lane. A number beside lanes stands for all of them."""
+
+    def apply(typing_context: Any, left: Any, right: Any) -> Any:
+        kinds = [own if own == _lanes else numba.float32 for own in (left, right)]
+        result = _lanes if _lanes in kinds else numba.float32
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            sides = (_spread(builder, own) if result == _lanes else own for own in arguments)
+            return emit(builder, *sides)
+
+        return result(*kinds), generate
+
+    return intrinsic(apply)
+
+
+larger = _pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+"""The larger of the two."""
+differs = _pairwise(lambda builder, a, b: builder.uitofp(builder.fcmp_ordered("!=", a, b), a.type))
+"""One where the two differ, and zero elsewhere."""
+
+
+def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
+    flags = ("contract", "reassoc")
+    apply = _pairwise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=flags))
 
     @overload(operation)
     def choose(left, right):  # type: ignore[no-untyped-def]  # Must match the lambda's signature.
-        return (lambda left, right: apply(left, right)) if left == right == _lanes else None
+        return (lambda left, right: apply(left, right)) if _lanes in (left, right) else None
 
 
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
-
-
-@intrinsic
-def larger(typing_context: Any, left: Any, right: Any) -> Any:
-    """The larger of the two numbers in each lane."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
-
-    return _lanes(_lanes, _lanes), generate

@@ -14,7 +14,8 @@ import torch
 from torch.nn import functional
 
 from gistline.classify.calibration import calibrate, probabilities
-from gistline.classify.decision import Decision, micro_f1
+from gistline.classify.decision import Decision
+from gistline.classify.metrics import micro_f1
 from gistline.classify.truth import Truth
 from gistline.errors import GistlineError
 from gistline.neural.checkpoint import Checkpoint, Progress

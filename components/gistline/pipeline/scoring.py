@@ -21,9 +21,14 @@ def score_cats(examples: Sequence[Example], decision: Decision) -> dict[str, Any
         return {"cats_score": None, "cats_macro_f": None, "cats_f_per_type": None}
     scores = np.array([[cats.get(label, 0) for label in decision.labels] for cats, _ in labelled])
     metrics = measure([gold for _, gold in labelled], decision.name(decision.choose(scores)))
+    return under_spacys_names(metrics, decision.multilabel)
+
+
+def under_spacys_names(metrics: dict[str, Any], multilabel: bool) -> dict[str, Any]:
+    """`metrics` is what `measure` gives."""
     return {
         "cats_score": metrics["micro_f1"],
-        "cats_score_desc": "micro F" if decision.multilabel else "accuracy",
+        "cats_score_desc": "micro F" if multilabel else "accuracy",
         "cats_micro_f": metrics["micro_f1"],
         "cats_macro_f": metrics["macro_f1"],
         "cats_f_per_type": {

@@ -14,6 +14,7 @@ SAMPLE_CHARACTERS = 60_000_000
 # A batch of this size keeps its arrays in the processor's cache.
 _BATCH_CHARACTERS = 300_000
 _BATCH_TEXTS = 2_000
+_BATCH_SCORES = 400_000
 
 
 class Corpus:
@@ -27,8 +28,7 @@ class Corpus:
         self.texts = texts
         self._items = texts if items is None else items
         self._make_batch = make_batch
-        self._lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-        self.characters = int(self._lengths.sum())
+        self.characters = sum(map(len, texts))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -39,9 +39,7 @@ class Corpus:
         return self.cut(remember=self.characters <= 2 * SAMPLE_CHARACTERS)
 
     def cut(self, remember: bool) -> list[Batch]:
-        work = np.cumsum(self._lengths + _BATCH_CHARACTERS // _BATCH_TEXTS) // _BATCH_CHARACTERS
-        bounds = pairwise([0, *(np.flatnonzero(np.diff(work)) + 1).tolist(), len(self)])
-        return [self._make_batch(self._items[start:end], remember) for start, end in bounds]
+        return [self._make_batch(self._items[rows], remember) for rows in batch_rows(self.texts)]
 
     def take(self, rows: np.ndarray) -> "Corpus":
         """The texts at the ascending, distinct `rows`."""
@@ -58,6 +56,15 @@ class Corpus:
         order = order[np.argsort(strata[order], kind="stable")]
         places = np.arange(0, len(self), self.characters / SAMPLE_CHARACTERS).astype(int)
         return np.sort(order[places])
+
+
+def batch_rows(texts: Sequence[str], scores_a_text: int = 0) -> list[slice]:
+    """Cut `texts` into runs of about equal work. There is always one, if only an empty one."""
+    a_text = _BATCH_CHARACTERS * max(1 / _BATCH_TEXTS, scores_a_text / _BATCH_SCORES)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    work = np.cumsum(lengths + round(a_text)) // _BATCH_CHARACTERS
+    bounds = pairwise([0, *(np.flatnonzero(np.diff(work)) + 1).tolist(), len(texts)])
+    return [slice(start, end) for start, end in bounds]
 
 
 def random_rows(count: int, characters: int, most_characters: int, seed: int) -> np.ndarray:

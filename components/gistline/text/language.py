@@ -1,16 +1,28 @@
 """Tells which language a corpus is in."""
 
+import logging
 import re
 from collections.abc import Collection, Sequence
 
 from gistline.errors import GistlineError
 from gistline.text.cleaning import clean, mend_surrogates
 
+logger = logging.getLogger("gistline")
+
 _SAMPLED_TEXTS = 100
 _SAMPLED_CHARACTERS = 150
 _SURELY_ENGLISH, _SOME_GRAMMAR = 0.3, 0.1
 # Where the detector and spaCy name a language differently.
 _SPACY_CODES = {"no": "nb", "wuu": "zh", "yue": "zh"}
+
+
+def choose_language(given: str | None, texts: Sequence[str]) -> str:
+    """`given`, or else the language of `texts`, which is announced."""
+    if given:
+        return given
+    lang = detect_language(texts)
+    logger.info('The language looks like "%s". If it is not, set lang (--lang).', lang)
+    return lang
 
 
 def detect_language(texts: Sequence[str]) -> str:

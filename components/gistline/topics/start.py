@@ -7,7 +7,8 @@ from operator import methodcaller
 
 import numpy as np
 
-from gistline.features.rows import Rows, add_product
+from gistline.features.products import Multiplier
+from gistline.features.rows import Rows
 from gistline.features.weighting import Weighting, idf
 from gistline.native.threads import in_parallel
 
@@ -36,11 +37,8 @@ def _sums(matrix: Rows, clusters: np.ndarray, count: int) -> np.ndarray:
     """Clusters × terms."""
     offsets = np.append(0, np.cumsum(np.bincount(clusters, minlength=count)))
     members = np.argsort(clusters, kind="stable").astype(np.uint32)
-    sums = np.zeros((count, matrix.width), np.float32)
-    add_product(
-        Rows(offsets, members, np.ones(len(members), np.float32), matrix.height), matrix, sums
-    )
-    return sums
+    membership = Rows(offsets, members, np.ones(len(members), np.float32), matrix.height)
+    return Multiplier(matrix).times(membership)
 
 
 def _k_means(vectors: Rows, clusters: np.ndarray, count: int, rounds: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -69,9 +70,9 @@ def _trials(folds: Folds, settings: Settings, path: Sequence[float]) -> list[Tri
     margins = np.empty((len(path), len(folds.truth), len(folds.truth.outputs)), np.float32)
 
     def fill(fold: int) -> None:
-        margins[:, folds.rows(fold)] = folds.fit(settings, path, folds.rows(fold)).margins
+        margins[:, folds.rows(fold)] = folds.validate(settings, path, folds.rows(fold))
 
-    folds.run(fill, range(FOLDS))
+    folds.run([partial(fill, fold) for fold in range(FOLDS)])
     folds.forget_counts()
     return [Trial(settings.but(C=c), own) for c, own in zip(path, margins, strict=True)]
 

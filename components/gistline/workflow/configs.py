@@ -12,7 +12,7 @@ from gistline.data.dataset import Dataset
 from gistline.data.phrases import listed
 from gistline.errors import GistlineError
 from gistline.pipeline.assembly import CLASSIFIERS, COMPONENTS, assemble, training_config
-from gistline.text.language import detect_language, language_stop_words
+from gistline.text.language import choose_language, language_stop_words
 
 logger = logging.getLogger("gistline")
 
@@ -67,10 +67,8 @@ def fit_config(config: Config, train: Dataset, lang: str | None, topics: int | s
 
     Without `lang`, a config that is not in English keeps its language. Otherwise it is detected.
     """
-    if not lang and config["nlp"]["lang"] == "en":
-        lang = detect_language(train.texts)
-        logger.info('The language looks like "%s"', lang)
-    config["nlp"]["lang"] = lang or config["nlp"]["lang"]
+    own = None if config["nlp"]["lang"] == "en" else config["nlp"]["lang"]
+    config["nlp"]["lang"] = choose_language(lang or own, train.texts)
     language_stop_words(config["nlp"]["lang"])  # Refuses an unknown language in plain words.
     for name in _made_by(config, _TAGGER):
         if topics == 0:

@@ -11,7 +11,7 @@ from gistline.errors import GistlineError
 from gistline.pipeline.assembly import assemble
 from gistline.pipeline.trainable import Trainable
 from gistline.text.corpus import Corpus
-from gistline.text.language import detect_language
+from gistline.text.language import choose_language
 from gistline.topics.fitting import NoTopicTerms
 
 logger = logging.getLogger("gistline")
@@ -46,10 +46,7 @@ def fit_pipeline(
         raise GistlineError(
             'Lemma mode "pos" needs a tagger. Train from a config that sources one.'
         )
-    if lang is None:
-        lang = detect_language(dataset.texts)
-        logger.info('The language looks like "%s"', lang)
-    nlp = assemble(lang, configs)
+    nlp = assemble(choose_language(lang, dataset.texts), configs)
     _fit_components(nlp, dataset, topics_are_optional=topics is None)
     return nlp
 

@@ -17,7 +17,7 @@ from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.pipeline.routes import needs_docs
 from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.text.batch import Batch
-from gistline.text.corpus import Corpus
+from gistline.text.corpus import batch_rows
 from gistline.topics.model import NO_TOPIC
 from gistline.workflow.parts import find
 
@@ -41,15 +41,20 @@ class Prediction:
 
 
 class _Raw(NamedTuple):
+    """What the models make of some texts."""
+
     scores: np.ndarray
     known_shares: np.ndarray
     topics: np.ndarray
     leading_topics: np.ndarray
 
     @staticmethod
-    def blank(texts: int, labels: int = 0, topics: int = 0) -> "_Raw":
+    def blank(texts: int, labels: int, topics: int) -> "_Raw":
         scores, shares = (np.zeros((texts, width), np.float32) for width in (labels, topics))
         return _Raw(scores, np.ones(texts, np.float32), shares, np.full(texts, NO_TOPIC))
+
+    def part(self, rows: slice) -> "_Raw":
+        return _Raw(*(column[rows] for column in self))
 
 
 def predict(nlp: Language, texts: Iterable[Any], min_confidence: float | None = None) -> Prediction:
@@ -62,18 +67,22 @@ def predict(nlp: Language, texts: Iterable[Any], min_confidence: float | None = 
     tagger, decision, texts = find(nlp, TopicTagger), decision_of(nlp), as_texts(texts)
     if decision is None and tagger is None:
         raise GistlineError("This pipeline has no classifier and no topic tagger to predict with.")
-    labels, names = (
-        list(decision.labels if decision else ()),
-        list(tagger.fitted.names if tagger else ()),
-    )
-    if needs_docs(nlp, (component for _, component in nlp.pipeline)):
-        raw = _from_docs(nlp, texts, labels, names)
-    else:
-        raw = _from_texts(find(nlp, NgramTextcat), tagger, texts)
+    labels = list(decision.labels if decision else ())
+    names = list(tagger.fitted.names if tagger else ())
+    raw, textcat = _Raw.blank(len(texts), len(labels), len(names)), find(nlp, NgramTextcat)
     predicted: list[Any] = [None] * len(texts)
     confidence = np.full(len(texts), np.nan, np.float32)
-    if decision:
-        predicted, confidence = _decide(decision, raw, min_confidence)
+    if through_docs := needs_docs(nlp, (component for _, component in nlp.pipeline)):
+        _fill_from_docs(raw, nlp, texts, labels, names)
+
+    def finish(rows: slice) -> None:
+        part = raw.part(rows)
+        if not through_docs:
+            _fill_from_texts(part, textcat, tagger, texts[rows])
+        if decision:
+            predicted[rows], confidence[rows] = _decide(decision, part, min_confidence)
+
+    in_parallel(finish, batch_rows(texts, len(labels) + len(names)))
     topic = np.array([*names, None], object)[raw.leading_topics].tolist()
     return Prediction(labels, raw.scores, predicted, confidence, names, raw.topics, topic)
 
@@ -89,26 +98,25 @@ def decision_of(nlp: Language) -> Decision | None:
     return None
 
 
-def _from_texts(textcat: NgramTextcat | None, tagger: TopicTagger | None, texts: list[str]) -> _Raw:
-    def run(unread: Batch) -> _Raw:
-        batch = Batch(unread.texts)  # Its tokens serve both models, and are freed with it.
-        blank = _Raw.blank(len(batch))
-        scored = textcat.fitted.score(batch) if textcat else blank[:2]
-        return _Raw(*scored, *(tagger.fitted.infer(batch) if tagger else blank[2:]))
+def _fill_from_texts(
+    raw: _Raw, textcat: NgramTextcat | None, tagger: TopicTagger | None, texts: list[str]
+) -> None:
+    batch = Batch(texts)
+    if textcat:
+        raw.scores[:], raw.known_shares[:] = textcat.fitted.score(batch)
+    if tagger:
+        raw.topics[:], raw.leading_topics[:] = tagger.fitted.infer(batch)
 
-    parts = in_parallel(run, Corpus(texts).cut(remember=False))
-    return _Raw(*map(np.concatenate, zip(*parts, strict=True)))
 
-
-def _from_docs(nlp: Language, texts: list[str], labels: Sequence[str], names: list[str]) -> _Raw:
-    raw = _Raw.blank(len(texts), len(labels), len(names))
+def _fill_from_docs(
+    raw: _Raw, nlp: Language, texts: list[str], labels: Sequence[str], names: list[str]
+) -> None:
     for row, doc in enumerate(nlp.pipe(map(nlp.tokenizer, texts))):
         raw.scores[row] = [doc.cats[label] for label in labels]
         raw.known_shares[row] = doc.user_data.get(KNOWN_SHARE, len(doc) > 0)
         if names:
             raw.topics[row] = [doc._.topics[name] for name in names]
             raw.leading_topics[row] = names.index(doc._.topic) if doc._.topic else NO_TOPIC
-    return raw
 
 
 def _decide(
@@ -119,13 +127,16 @@ def _decide(
         sure = chosen & (raw.scores >= min_confidence) & (raw.known_shares > 0)[:, None]
         abstains = ~sure.any(axis=1) & (chosen.any(axis=1) | (raw.known_shares == 0))
         chosen = np.where(abstains[:, None], chosen, sure)
-    lowest = np.where(chosen, raw.scores, 1).min(axis=1)
-    confidence = np.where(chosen.any(axis=1), lowest, 1 - raw.scores.max(axis=1))
     predicted: list[Any]
     if decision.multilabel:
         predicted = decision.name(chosen)
+        confidence = raw.scores.min(axis=1, where=chosen, initial=1)
+        without = ~chosen.any(axis=1)
+        confidence[without] = 1 - raw.scores[without].max(axis=1)
     else:
-        predicted = np.array(decision.labels, object)[chosen.argmax(axis=1)].tolist()
+        columns = chosen.argmax(axis=1)
+        predicted = np.array(decision.labels, object)[columns].tolist()
+        confidence = raw.scores[np.arange(len(columns)), columns]
     if min_confidence is not None:
         predicted = [None if out else own for own, out in zip(predicted, abstains, strict=True)]
     return predicted, confidence

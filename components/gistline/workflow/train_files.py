@@ -19,8 +19,9 @@ from gistline.data.split import split
 from gistline.errors import GistlineError
 from gistline.pipeline.assembly import assemble
 from gistline.pipeline.ngram_textcat import NgramTextcat
+from gistline.pipeline.scoring import under_spacys_names
 from gistline.pipeline.summary import record_label_rules, summary_of
-from gistline.text.language import detect_language
+from gistline.text.language import choose_language
 from gistline.workflow.evaluate import Evaluation, evaluate_dataset
 from gistline.workflow.fitting import Configs
 from gistline.workflow.inputs import log_notes
@@ -87,7 +88,7 @@ def train_files(
     if test_paths:
         test = _read_beside(dataset, test_paths, reading)
     extra = _read_unlabelled(dataset, unlabelled_paths, reading)
-    training = replace(training, lang=training.lang or _detected_language(dataset))
+    training = replace(training, lang=choose_language(training.lang, dataset.texts))
     train, refits = dataset, False
     if not dataset.label_counts():
         logger.info("There are no labels, so only topics are trained")
@@ -146,12 +147,6 @@ def _read_unlabelled(dataset: Dataset, paths: Sequence[Path], reading: ReadOptio
 def _with_unlabelled(dataset: Dataset, texts: list[str]) -> Dataset:
     labels = dataset.labels + [None] * len(texts)
     return replace(dataset, texts=dataset.texts + texts, labels=labels, rows=[], columns={})
-
-
-def _detected_language(dataset: Dataset) -> str:
-    lang = detect_language(dataset.texts)
-    logger.info('The language looks like "%s". If it is not, give --lang.', lang)
-    return lang
 
 
 def _fit_classifier(train: Dataset, training: Training) -> Language:
@@ -218,12 +213,4 @@ def _discard_checkpoints(folder: Path) -> None:
 def _record_scores(nlp: Language, held_out: Evaluation, refitted: bool) -> None:
     scores = held_out.to_json(misclassified=False) | {"refitted": refitted}
     nlp.meta["gistline"] = summary_of(nlp) | {"held_out": scores}
-    nlp.meta["performance"] = {
-        "cats_score": held_out.micro_f1,
-        "cats_micro_f": held_out.micro_f1,
-        "cats_macro_f": held_out.macro_f1,
-        "cats_f_per_type": {
-            label: {"p": own["precision"], "r": own["recall"], "f": own["f1"]}
-            for label, own in held_out.per_label.items()
-        },
-    }
+    nlp.meta["performance"] = under_spacys_names(scores, held_out.multilabel)

@@ -1,6 +1,5 @@
 """Makes pipelines that hold word vectors, from texts or from a file."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,11 @@ from spacy.language import Language
 from gistline.pipeline.assembly import assemble
 from gistline.pipeline.dense.vocab import open_vectors, set_vectors
 from gistline.text.corpus import Corpus
-from gistline.text.language import detect_language
+from gistline.text.language import choose_language
 from gistline.text.stopwords import stop_list
 from gistline.text.view import Wording
 from gistline.vectors.settings import VectorSettings
 from gistline.vectors.word2vec import train_word2vec
-
-logger = logging.getLogger("gistline")
 
 
 def train_vectors(
@@ -27,9 +24,7 @@ def train_vectors(
 ) -> Language:
     """A pipeline of the tokenizer and word2vec vectors. See `VectorSettings` for `settings`."""
     parsed = VectorSettings.parse(settings or {})
-    if lang is None:
-        lang = detect_language(texts)
-        logger.info('The language looks like "%s"', lang)
+    lang = choose_language(lang, texts)
     nlp = assemble(lang, {})
     wording = Wording(lang, "dictionary", stop_list("language", lang))
     set_vectors(nlp, train_word2vec(Corpus(texts), wording, parsed, seed))

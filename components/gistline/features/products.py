@@ -1,0 +1,109 @@
+"""A sparse matrix times weights. Each row is summed on its own, so its batch cannot change it."""
+
+from typing import Any
+
+import numpy as np
+
+from gistline.features.rows import Rows
+from gistline.native.compiling import kernel
+from gistline.native.lanes import LANES, blank, load, store
+
+# A row of weights is laid out in full once it has this many for each vector that it would take.
+_WEIGHTS_A_VECTOR = 2
+
+
+class Multiplier:
+    """Multiplies by one matrix, many times.
+
+    The few common terms have a weight for most labels, and make up most of the work. Their rows
+    are kept dense as well, to be added a vector at a time.
+    """
+
+    def __init__(self, right: Rows) -> None:
+        self._right = right
+        lengths = np.diff(right.offsets)
+        self._is_column = right.width == 1 and bool(lengths.all())
+        common = np.flatnonzero(lengths >= _WEIGHTS_A_VECTOR * -(-right.width // LANES))
+        self._dense = blank(len(common), right.width)
+        self._places = np.full(right.height, -1, np.int32)
+        self._places[common] = np.arange(len(common))
+        _fill(*right[:3], common, self._dense)
+
+    def times(self, left: Rows) -> np.ndarray:
+        """`left @ right`"""
+        if self._is_column:
+            return dense_product(left, self._right.values)
+        product = np.empty((left.height, self._right.width), np.float32)
+        _multiply(*left[:3], *self._right[:3], self._places, self._dense, product)
+        return product
+
+
+def dense_product(left: Rows, weights: np.ndarray) -> np.ndarray:
+    """`left @ weights` as a matrix, where `weights` is flat or one vector wide."""
+    product = np.empty((left.height, *weights.shape[1:]), np.float32)
+    _dots(*left[:3], weights, product)
+    return product if weights.ndim == 2 else product[:, None]
+
+
+@kernel
+def dot(
+    columns: np.ndarray, values: np.ndarray, start: int, end: int, weights: np.ndarray, total: Any
+) -> Any:
+    """`total` plus the entries from `start` to `end` times their weights."""
+    for i in range(np.uint64(start), np.uint64(end)):
+        total = total + load(weights, columns[i], 0) * values[i]
+    return total
+
+
+@kernel
+def _dots(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    weights: np.ndarray,
+    product: np.ndarray,
+) -> None:
+    product.fill(0)
+    for row in range(len(product)):
+        total = dot(columns, values, offsets[row], offsets[row + 1], weights, load(product, row, 0))
+        store(product, row, 0, total)
+
+
+@kernel
+def _fill(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    rows: np.ndarray,
+    dense: np.ndarray,
+) -> None:
+    for place, row in enumerate(rows):
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            dense[place, columns[i]] += values[i]
+
+
+@kernel
+def _multiply(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    right_offsets: np.ndarray,
+    right_columns: np.ndarray,
+    right_values: np.ndarray,
+    places: np.ndarray,
+    dense: np.ndarray,
+    product: np.ndarray,
+) -> None:
+    sums = np.zeros((1, dense.shape[1]), np.float32)
+    for row in range(len(product)):
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            term, value, place = columns[i], values[i], places[columns[i]]
+            if place >= 0:
+                for k in range(0, dense.shape[1], LANES):
+                    store(sums, 0, k, load(sums, 0, k) + load(dense, place, k) * value)
+                continue
+            first, end = right_offsets[term], right_offsets[term + np.uint32(1)]
+            for j in range(np.uint64(first), np.uint64(end)):
+                sums[0, right_columns[j]] += value * right_values[j]
+        for k in range(product.shape[1]):
+            product[row, k], sums[0, k] = sums[0, k], 0
