@@ -6,14 +6,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import spacy
+from spacy.language import Language
+
 from gistline.data.dataset import Dataset
 from gistline.data.read import read_splits
+from gistline.text.lemmas import lemmatizer
 
 CORPORA = ("imdb", "polarity", "sentences", "banking77", "reuters", "cooking", "hotels-zh")
+CONFIGS = Path(__file__).parents[2] / "configs"
+GISTLINE, SPACY = (sys.executable, "-m", "gistline"), (sys.executable, "-m", "spacy")
+FASTTEXT_SCRIPT = (sys.executable, Path(__file__).with_name("peers.py"))
 
 _LAUNCHER = """
 import resource, subprocess, sys, time
@@ -69,6 +76,17 @@ def timed(job: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
         result = job()
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds), result
+
+
+def newly_loaded(model: Path, job: Callable[[Language], Any], repeats: int) -> float:
+    """The median seconds of `job`, each time on a pipeline whose caches know no word of it."""
+    seconds = []
+    for _ in range(repeats):
+        lemmatizer.cache_clear()
+        nlp = spacy.load(model)
+        nlp("Ready.")  # Builds what a pipeline builds on first use.
+        seconds.append(timed(partial(job, nlp))[0])
+    return statistics.median(seconds)
 
 
 class Process(NamedTuple):

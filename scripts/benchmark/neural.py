@@ -74,13 +74,27 @@ def few_shot(data: Path) -> None:
         show(f"sample {seed}", evaluate_dataset(nlp, test).accuracy)
 
 
+def recurrent(data: Path) -> None:
+    """Accuracy of the mean vector, and of the BiLSTM on the same vectors."""
+    for name in ("hotels-zh", "imdb"):
+        train, test = load(data, name)
+        with TemporaryDirectory() as folder:
+            options: dict[str, dict[str, Any]] = {
+                "vectors": {},
+                "bilstm": {"vectors": Path(folder, "vectors")},
+            }
+            for model, own in options.items():
+                print(name, end=" ")
+                _show_model(model, own, train, test, Path(folder, model))
+
+
 def _show_model(
     model: str, options: dict[str, Any], train: Dataset, test: Dataset, folder: Path
 ) -> None:
     def fit() -> Language:
         if model == "ngrams":
-            return train_dataset(train, "en", topics=0)
-        return train_neural(train, model, "en", topics=0, **options)
+            return train_dataset(train, topics=0)
+        return train_neural(train, model, None, topics=0, **options)
 
     seconds, nlp = timed(fit)
     gistline.predict(nlp, train.texts[:64])
@@ -98,4 +112,5 @@ def _texts_a_second(nlp: Language, texts: list[str], warm_up: list[str]) -> floa
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, {"inference": inference, "models": models, "few-shot": few_shot})
+    sections = {"inference": inference, "models": models, "few-shot": few_shot, "bilstm": recurrent}
+    run_sections(__doc__, sections)

@@ -1,6 +1,6 @@
-"""Training and scoring beside fastText, by interface, corpus size and kind of text.
+"""Each job through each interface, by corpus size and kind of text, beside the fastest peer.
 
-Each cell is Gistline's seconds, and in brackets fastText's time over that.
+A cell is Gistline's seconds, and in brackets the peer's time over that.
 """
 
 import csv
@@ -8,36 +8,64 @@ import random
 import sys
 import tempfile
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from harness import labels_of, lang_of, load, run_sections, show, timed, timed_process
-from peers import predict_fasttext, train_fasttext
+from harness import (
+    CONFIGS,
+    FASTTEXT_SCRIPT,
+    GISTLINE,
+    SPACY,
+    labels_of,
+    lang_of,
+    load,
+    newly_loaded,
+    run_sections,
+    timed,
+    timed_process,
+)
+from peers import predict_fasttext, train_fasttext, train_tomotopy
 
 import gistline
+from gistline.classify.metrics import measure
 
 CORPORA = ("imdb", "banking77", "cooking", "hotels-zh")
-_COLUMNS = ("train, fixed", "train, tuned", "predict", "nlp.pipe", "CLI train", "CLI predict")
-_WIDTHS = (26, 16)
-_MOST_DOCS = 10_000
-_PEER_SCRIPT = """
-import fasttext, pandas, sys
-action, table, model, lang, folder = sys.argv[1:]
-sys.path.insert(0, folder)
-from peers import predict_fasttext, train_fasttext
+_WHEEL_SCRIPT = """
+import pandas, spacy, sys
+folder, name, table, output = sys.argv[1:]
+sys.path.append(folder)
+nlp = spacy.util.load_model_from_package(name)
+import gistline
 rows = pandas.read_csv(table, keep_default_na=False, dtype=str)
-if action == "train":
-    labels = [cell.split("|") for cell in rows["label"]]
-    train_fasttext(rows["text"].tolist(), labels, lang).save_model(model)
-else:
-    rows["predicted"] = predict_fasttext(fasttext.load_model(model), rows["text"].tolist(), lang)
-    rows.to_csv(model + ".csv", index=False)
+rows["predicted"] = gistline.predict(nlp, rows["text"]).predicted
+rows.to_csv(output, index=False)
 """
 
+Cells = Iterator[tuple[str, str]]
 
-def resized(texts: list[str], labels: list[Any], size: int) -> tuple[list[str], list[Any]]:
-    """Past the corpus's own size, each new text joins halves of two with the same label."""
+
+class Texts(NamedTuple):
+    texts: list[str]
+    labels: list[Any]
+
+    def write(self, table: Path) -> Path:
+        cells = ("|".join(label) if isinstance(label, list) else label for label in self.labels)
+        with table.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("text", "label"), *zip(self.texts, cells, strict=True)])
+        return table
+
+    def score(self, predicted: list[Any]) -> float:
+        gold, chosen = (
+            [own if isinstance(own, list) else [own] for own in side]
+            for side in (self.labels, predicted)
+        )
+        return 100 * measure(gold, chosen)["micro_f1"]
+
+
+def resized(texts: list[str], labels: list[Any], size: int) -> Texts:
+    """Past the corpus's own size, each new text joins parts of two with the same label."""
     rng, alike = random.Random(0), defaultdict(list)
     for text, label in zip(texts, labels, strict=True):
         alike[str(label)].append(text)
@@ -47,52 +75,99 @@ def resized(texts: list[str], labels: list[Any], size: int) -> tuple[list[str], 
         rows.append(
             (first[: rng.randint(0, len(first))] + second[rng.randint(0, len(second)) :], label)
         )
-    return [text for text, _ in rows], [label for _, label in rows]
+    return Texts([text for text, _ in rows], [label for _, label in rows])
 
 
 def paths(size: int, data: Path) -> None:
-    show(f"{size:,} texts", *_COLUMNS, widths=_WIDTHS)
+    table: dict[str, list[str]] = defaultdict(list)
     for name in CORPORA:
-        (train, test), lang = load(data, name), lang_of(name)
-        gistline.predict(
-            gistline.train(*resized(train.texts, labels_of(train), 300)), test.texts[:9]
-        )
-        texts, labels = resized(train.texts, labels_of(train), size)
-        unseen, _ = resized(test.texts, labels_of(test), size)
-        peer_fit, peer = timed(partial(train_fasttext, texts, labels, lang))
-        peer_score, _ = timed(partial(predict_fasttext, peer, unseen, lang))
-        fixed, _ = timed(partial(gistline.train, texts, labels, lang, 0, tune=False))
-        tuned, nlp = timed(partial(gistline.train, texts, labels, lang, 0))
-        score, _ = timed(partial(gistline.predict, nlp, unseen))
-        cells = [_cell(fixed, peer_fit), _cell(tuned, peer_fit), _cell(score, peer_score)]
-        if size <= _MOST_DOCS:
-            piped, _ = timed(partial(deque, nlp.pipe(unseen), 0))
-            cells += [_cell(piped, peer_score), *_commands(texts, labels, lang)]
-        show(f"{name}, {len(nlp.pipe_labels['ngram_textcat'])} labels", *cells, widths=_WIDTHS)
+        sides, lang = [(own.texts, labels_of(own)) for own in load(data, name)], lang_of(name)
+        few = resized(*sides[0], 300)
+        gistline.predict(gistline.train(*few, lang), few.texts)  # Loads the kernels.
+        seen, unseen = (resized(*side, size) for side in sides)
+        with tempfile.TemporaryDirectory() as folder:
+            for jobs in (_in_python, _as_processes):
+                for job, cell in jobs(seen, unseen, lang, Path(folder)):
+                    table[job].append(cell)
+    print(f"| {size:,} texts | {' | '.join(CORPORA)} |\n|---{'|--:' * len(CORPORA)}|")
+    for job, cells in table.items():
+        print(f"| {job} | {' | '.join(cells)} |")
 
 
-def _commands(texts: list[str], labels: list[Any], lang: str) -> list[str]:
-    """Whole processes. Gistline's also holds rows out, tunes, scores, refits and finds topics."""
+def first_run(data: Path) -> None:
+    """Seconds for 200 reviews while the kernels compile, and afterwards."""
+    train = load(data, "imdb")[0]
     with tempfile.TemporaryDirectory() as name:
-        table, model, output = (Path(name, own) for own in ("data.csv", "model", "out.csv"))
-        cells = ("|".join(label) if isinstance(label, list) else label for label in labels)
-        with table.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("text", "label"), *zip(texts, cells, strict=True)])
-        results = []
-        for action, *rest in (
-            ("train", table, "-o", model),
-            ("predict", model, table, "-o", output),
-        ):
-            ours = timed_process(sys.executable, "-m", "gistline", action, *rest)
-            peer = (action, table, Path(name, "peer.bin"), lang, Path(__file__).parent)
-            theirs = timed_process(sys.executable, "-c", _PEER_SCRIPT, *peer)
-            results.append(_cell(ours.seconds, theirs.seconds))
-        return results
+        table = resized(train.texts, labels_of(train), 200).write(Path(name, "data.csv"))
+        model, output = Path(name, "model"), Path(name, "out.csv")
+        for job in (("train", table, "-o", model), ("predict", model, table, "-o", output)):
+            command = ("env", f"NUMBA_CACHE_DIR={name}/{job[0]}", *GISTLINE, *job)
+            first, later = (timed_process(*command).seconds for _ in range(2))
+            print(f"gistline {job[0]}: {first:.1f} s the first time, then {later:.1f} s")
 
 
-def _cell(ours: float, theirs: float) -> str:
-    return f"{ours:.3g} ({theirs / ours:.2g}×)"
+def _in_python(seen: Texts, unseen: Texts, lang: str, folder: Path) -> Cells:
+    repeats = 3 if len(seen.texts) <= 10_000 else 1
+    peer_fit, peer = timed(partial(train_fasttext, *seen, lang), repeats)
+    fixed, _ = timed(partial(gistline.train, *seen, lang, 0, tune=False), repeats)
+    yield "`train(tune=False)`", _cell(fixed, peer_fit)
+    tuned, nlp = timed(partial(gistline.train, *seen, lang, 0), repeats)
+    yield "`train`, self-tuning", _cell(tuned, peer_fit)
+    gistline.save_pipeline(nlp, folder / "model")
+    peer_score, guesses = timed(partial(predict_fasttext, peer, unseen.texts, lang), repeats)
+    score = newly_loaded(folder / "model", lambda own: gistline.predict(own, unseen.texts), repeats)
+    yield "`predict`", _cell(score, peer_score)
+    piped = newly_loaded(folder / "model", lambda own: deque(own.pipe(unseen.texts), 0), 1)
+    yield "`nlp.pipe`", _cell(piped, peer_score)
+    ours = unseen.score(gistline.predict(nlp, unseen.texts).predicted)
+    yield "Micro-F1 (fastText's)", f"{ours:.1f} ({unseen.score(guesses):.1f})"
+    topics, _ = timed(partial(gistline.train, seen.texts, None, lang, 10), repeats)
+    yield "`train`, 10 topics", _cell(topics, timed(partial(train_tomotopy, seen.texts, lang))[0])
+
+
+def _as_processes(seen: Texts, unseen: Texts, lang: str, folder: Path) -> Cells:
+    def seconds(*command: object) -> float:
+        return timed_process(*command).seconds
+
+    train, test = seen.write(folder / "train.csv"), unseen.write(folder / "test.csv")
+    dev = resized(*unseen, min(len(unseen.texts) // 5, 2_000)).write(folder / "dev.csv")
+    model, full, output = folder / "model", folder / "full", folder / "out.csv"
+    peer = seconds(*FASTTEXT_SCRIPT, "train", train, folder / "peer.bin", lang)
+    training = (*GISTLINE, "train", train, "--lang", lang)
+    alone = seconds(*training, "-o", model, "--topics", 0, "--test-share", 0)
+    yield "`gistline train`, the classifier alone", _cell(alone, peer)
+    yield "`gistline train`, with a test and topics", _cell(seconds(*training, "-o", full), peer)
+    spacy_train = (*SPACY, "train", CONFIGS / "classifier.cfg", "-o", folder / "training")
+    options = ("--paths.train", train, "--paths.dev", dev, "--nlp.lang", lang)
+    yield "`spacy train`", _cell(seconds(*spacy_train, *options), peer)
+
+    peer = seconds(*FASTTEXT_SCRIPT, "predict", test, folder / "peer.bin", lang, output)
+    yield (
+        "`gistline predict`",
+        _cell(seconds(*GISTLINE, "predict", model, test, "-o", output), peer),
+    )
+    packaging = seconds(*GISTLINE, "package", model, "-o", folder / "packages", "--name", "timed")
+    install = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target")
+    seconds(*install, folder / "site", next(folder.glob("packages/**/*.whl")))
+    script = (sys.executable, "-c", _WHEEL_SCRIPT, folder / "site", f"{lang}_timed")
+    yield "A script with the wheel", _cell(seconds(*script, test, output), peer)
+
+    yield "`gistline package`", _cell(packaging)
+    for command, *arguments in (
+        ("inspect", test),
+        ("evaluate", full, test),
+        ("explain", full, unseen.texts[0]),
+        ("report", full, test, "-o", folder / "report.html"),
+        ("audit", train, "--lang", lang),
+    ):
+        yield f"`gistline {command}`", _cell(seconds(*GISTLINE, command, *arguments))
+
+
+def _cell(ours: float, theirs: float | None = None) -> str:
+    seconds = f"{ours:.2g}" if ours < 10 else f"{ours:.0f}"
+    return seconds if theirs is None else f"{seconds} ({theirs / ours:.2g}×)"
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, {str(size): partial(paths, size) for size in (200, 10_000, 250_000)})
+    sizes = {str(size): partial(paths, size) for size in (200, 10_000, 250_000)}
+    run_sections(__doc__, {"first-run": first_run, **sizes})

@@ -1,7 +1,14 @@
-"""The other libraries, each set up as its users would."""
+"""The other libraries, each set up as its users would.
+
+As a script, it is the pandas and fastText program that stands beside Gistline's commands:
+`train TABLE MODEL LANG`, or `predict TABLE MODEL LANG OUTPUT`.
+"""
 
 import random
+import re
+import sys
 import tempfile
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -47,6 +54,23 @@ def predict_fasttext(model: Any, texts: Sequence[str], lang: str = "en") -> list
     ]
 
 
+def train_tomotopy(texts: Sequence[str], lang: str, topics: int = 10) -> Any:
+    """From raw texts, without stop words or words seen once."""
+    import tomotopy
+    from spacy.util import get_lang_class
+
+    stop_words = get_lang_class(lang).Defaults.stop_words
+    cut = rjieba.cut if lang == "zh" else re.compile(r"\w\w+").findall
+    model = tomotopy.LDAModel(k=topics, min_df=2, seed=0)
+    for text in texts:
+        words = [word for word in cut(text.lower()) if word not in stop_words and word.isalpha()]
+        if words:
+            model.add_doc(words)
+    with warnings.catch_warnings(action="ignore"):  # That two workers do not repeat a result.
+        model.train(200, workers=2)
+    return model
+
+
 def sklearn_predictions(
     texts: Sequence[str], labels: Sequence[Any], test: Sequence[str], lang: str
 ) -> list[list[list[str]]]:
@@ -81,3 +105,22 @@ def sklearn_predictions(
         chosen = (margins > 0) | (margins == margins.max(axis=1, keepdims=True))
         results.append(list(map(list, binarizer.inverse_transform(chosen.astype(np.int8)))))
     return results
+
+
+def fasttext_script(action: str, table: str, model: str, lang: str, output: str = "") -> None:
+    import pandas
+
+    rows = pandas.read_csv(table, keep_default_na=False, dtype=str)
+    if action == "train":
+        labels = [cell.split("|") for cell in rows["label"]]
+        train_fasttext(rows["text"].tolist(), labels, lang).save_model(model)
+        return
+    lines = fasttext_lines(rows["text"].tolist(), lang)
+    labels, scores = fasttext.load_model(model).predict(lines)
+    rows["predicted"] = [row[0].removeprefix("__label__") for row in labels]
+    rows["confidence"] = [row[0] for row in scores]
+    rows.to_csv(output, index=False)
+
+
+if __name__ == "__main__":
+    fasttext_script(*sys.argv[1:])

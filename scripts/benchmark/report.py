@@ -3,15 +3,12 @@
 Usage: python scripts/benchmark/report.py DATA
 """
 
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import typer
-from harness import load
+from harness import GISTLINE, load, timed_process
 
 from gistline.data.dataset import Dataset
 from gistline.data.write import write_dataset
@@ -39,10 +36,11 @@ def main(data: Path, seeds: int = 3) -> None:
 def measure_report(folder: Path, dataset: Dataset) -> tuple[float, int]:
     """The seconds that the whole command takes, and the page's bytes."""
     write_dataset(dataset, folder / "data.jsonl")
-    command = [sys.executable, "-m", "gistline", "report", "model", "data.jsonl", "-o", "page.html"]
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start, (folder / "page.html").stat().st_size
+    page = folder / "page.html"
+    command = timed_process(
+        *GISTLINE, "report", folder / "model", folder / "data.jsonl", "-o", page
+    )
+    return command.seconds, page.stat().st_size
 
 
 def audit_precision(dataset: Dataset, seed: int) -> float:

@@ -2,14 +2,13 @@
 
     python scripts/benchmark/scale.py DATA [--size 25000 --size 250000] [--characters 1000000]
 
-"× linear" is the time a review against
-that of the size before, so 1 is linear and the cost of starting up counts for little.
+"× linear" is the time a review against that of the size before, so 1 is linear and the cost of
+starting up counts for little.
 """
 
 import json
 import random
 import re
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -17,7 +16,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from harness import Process, labels_of, load, timed_process
+from harness import GISTLINE, Process, labels_of, load, timed_process
 
 SIZES = (25_000, 250_000, 1_000_000)
 AWKWARD_TEXTS = {
@@ -114,7 +113,7 @@ def _train_and_predict(folder: Path) -> dict[str, Process]:
 
 
 def _measure(*arguments: str | Path) -> Process:
-    return timed_process(sys.executable, "-m", "gistline", *arguments)
+    return timed_process(*GISTLINE, *arguments)
 
 
 def _halves(sentence: str) -> tuple[str, str]:

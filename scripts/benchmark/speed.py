@@ -1,19 +1,30 @@
 """The classifier's speed, size and memory on IMDb, beside fastText, spaCy and scikit-learn."""
 
 import csv
-import statistics
 import subprocess
 import sys
 import tempfile
 from collections import deque
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import spacy
-from harness import compare, labels_of, load, run_sections, show, timed, timed_process
+from harness import (
+    CONFIGS,
+    FASTTEXT_SCRIPT,
+    GISTLINE,
+    SPACY,
+    compare,
+    labels_of,
+    load,
+    newly_loaded,
+    run_sections,
+    show,
+    timed,
+    timed_process,
+)
 from peers import predict_fasttext, train_fasttext
 from spacy.language import Language
 from spacy.tokens import DocBin
@@ -22,10 +33,7 @@ import gistline
 from gistline.data.dataset import Dataset
 from gistline.data.write import write_dataset
 from gistline.recipes.imdb import GRID, UNIT_TF_IDF, without_line_breaks
-from gistline.text.lemmas import lemmatizer
 
-CONFIGS = Path(__file__).parents[2] / "configs"
-SPACY = (sys.executable, "-m", "spacy")
 _FIRST_PREDICTION = """
 import spacy, sys, time
 start = time.perf_counter()
@@ -36,16 +44,6 @@ _TRAINING = """
 import gistline, json, sys
 rows = [json.loads(line) for line in open(sys.argv[1], encoding="utf-8")]
 gistline.train([row["text"] for row in rows], [row["label"] for row in rows], topics=0)
-"""
-_PANDAS_AND_FASTTEXT = """
-import fasttext, pandas, sys
-sys.path.insert(0, sys.argv[4])
-from peers import fasttext_lines
-table = pandas.read_csv(sys.argv[2])
-labels, scores = fasttext.load_model(sys.argv[1]).predict(fasttext_lines(table["text"].tolist()))
-table["predicted"] = [row[0].removeprefix("__label__") for row in labels]
-table["confidence"] = [row[0] for row in scores]
-table.to_csv(sys.argv[3], index=False)
 """
 
 
@@ -61,7 +59,7 @@ def classifier(data: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         nlp.to_disk(folder / "model")
-        ours = _on_unseen_texts(folder / "model", lambda own: gistline.predict(own, test.texts), 5)
+        ours = newly_loaded(folder / "model", lambda own: gistline.predict(own, test.texts), 5)
         theirs, _ = timed(lambda: predict_fasttext(peer, test.texts), 5)
         compare(f"predict: {len(test) / ours:,.0f} texts/s", ours, "fastText", theirs)
         size = sum(file.stat().st_size for file in (folder / "model").rglob("*") if file.is_file())
@@ -105,7 +103,7 @@ def stock_spacy(data: Path) -> None:
         }
         for work, job in jobs.items():
             models = (folder / own / "model-best" for own in ("default", "stock"))
-            seconds = [_on_unseen_texts(model, job, 1) for model in models]
+            seconds = [newly_loaded(model, job, 3) for model in models]
             compare(work, seconds[0], "stock spaCy", seconds[1])
 
 
@@ -136,25 +134,14 @@ def files(data: Path) -> None:
         with table.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("id", "text"), *enumerate(test.texts * 10)])
         train_fasttext(train.texts, labels_of(train)).save_model(str(folder / "peer.bin"))
-        script = (sys.executable, "-c", _PANDAS_AND_FASTTEXT, folder / "peer.bin", table)
-        peer = timed_process(*script, folder / "out.csv", Path(__file__).parent)
+        script = (*FASTTEXT_SCRIPT, "predict", table, folder / "peer.bin", "en")
+        peer = timed_process(*script, folder / "out.csv")
         for kind, topics in (("classifier", 0), ("with topics", 10)):
             gistline.train(train.texts, labels_of(train), topics=topics).to_disk(folder / kind)
-            command = (sys.executable, "-m", "gistline", "predict", folder / kind, table)
+            command = (*GISTLINE, "predict", folder / kind, table)
             ours = timed_process(*command, "-o", folder / "out.csv")
             work = f"250,000-row CSV, {kind}: {ours.peak_megabytes:.0f} MB"
             compare(work, ours.seconds, "fastText", peer.seconds)
-
-
-def _on_unseen_texts(model: Path, job: Callable[[Language], Any], repeats: int) -> float:
-    """Each repeat has a newly loaded pipeline, so that no cache knows a word of the texts."""
-    seconds = []
-    for _ in range(repeats):
-        lemmatizer.cache_clear()
-        nlp = spacy.load(model)
-        nlp("Ready.")  # Builds what a pipeline builds on first use.
-        seconds.append(timed(partial(job, nlp))[0])
-    return statistics.median(seconds)
 
 
 def _write_docs(dataset: Dataset, path: Path) -> None:
