@@ -8,10 +8,7 @@ from typing import Any
 from gistline.data.cells import cell_text
 from gistline.data.labels import Labels, check_classes, merge_spellings, parse_cell
 from gistline.data.limits import check_text_lengths
-from gistline.data.options import ReadOptions
 from gistline.errors import GistlineError
-
-__all__ = ["Dataset", "ReadOptions", "as_texts"]
 
 
 @dataclass

@@ -9,7 +9,8 @@ from weakref import WeakValueDictionary
 from spacy.language import Language
 from spacy.training import Example
 
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_splits
 from gistline.errors import GistlineError
 from gistline.pipeline.examples import to_examples

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.training import Example
 
 from gistline.classify.decision import Decision
 from gistline.classify.model import Classifier
@@ -17,25 +16,19 @@ from gistline.classify.plan import Plan
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
 from gistline.native.threads import in_parallel
-from gistline.pipeline.docs import DocBatch
-from gistline.pipeline.extensions import KNOWN_SHARE
-from gistline.pipeline.scoring import score_cats
 from gistline.pipeline.stopword_filter import wording_before
-from gistline.pipeline.trainable import Trainable, labelled_part
+from gistline.pipeline.textcat import Textcat
+from gistline.pipeline.trainable import labelled_part
 from gistline.text.corpus import Corpus
 
 logger = logging.getLogger("gistline")
 
 
-class NgramTextcat(Trainable[Classifier]):
+class NgramTextcat(Textcat[Classifier]):
     def __init__(self, nlp: Language, name: str, plan: Plan, multilabel: bool | None) -> None:
         super().__init__(nlp, name)
         self.plan = plan
         self._multilabel = multilabel
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return () if self._fitted is None else self._fitted.decision.labels
 
     @property
     def decision(self) -> Decision:
@@ -54,13 +47,6 @@ class NgramTextcat(Trainable[Classifier]):
     def chosen(self) -> list[dict[str, Any]]:
         """The blend that was fitted. As the `settings` of a config, it skips tuning."""
         return [member.settings.to_json() for member in self.fitted.members]
-
-    def annotate(self, batch: DocBatch) -> None:
-        scores, known_shares = self.fitted.score(batch)
-        labels = self.labels
-        for doc, row, share in zip(batch.docs, scores.tolist(), known_shares.tolist(), strict=True):
-            doc.cats.update(zip(labels, row, strict=True))
-            doc.user_data[KNOWN_SHARE] = share
 
     def learn(self, corpus: Corpus, dataset: Dataset) -> Classifier:
         from gistline.classify.fitting import fit_classifier
@@ -88,14 +74,8 @@ class NgramTextcat(Trainable[Classifier]):
         chances = np.where(right.reshape(scores.shape), scores, others)
         return float(-np.log(np.maximum(chances, 1e-9)).sum() / max(len(scores), 1))
 
-    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        return score_cats(list(examples), self.fitted.decision)
-
-    def to_state(self) -> dict[str, Any]:
-        return {"classifier": self._fitted and self._fitted.to_state()}
-
-    def load_state(self, state: dict[str, Any]) -> None:
-        self._fitted = state["classifier"] and Classifier.from_state(state["classifier"])
+    def rebuild(self, state: dict[str, Any]) -> Classifier:
+        return Classifier.from_state(state)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         super().to_disk(path)

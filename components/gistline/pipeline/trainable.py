@@ -27,6 +27,7 @@ class Trainable(Component, Generic[Model]):
     # With these two, spaCy shows a loss for the component and runs no optimizer on it.
     is_trainable = True
     model = None
+    learns_labels = False
 
     def __init__(self, nlp: Language, name: str) -> None:
         super().__init__(nlp, name)
@@ -121,7 +122,7 @@ class Trainable(Component, Generic[Model]):
             )
         self._fitted = self.learn(corpus, dataset)
         # Topics that are fitted later, on other texts, leave the classifier's record alone.
-        if hasattr(self, "decision") or not summary_of(self.nlp).get("label_counts"):
+        if self.learns_labels or not summary_of(self.nlp).get("label_counts"):
             record_training_data(self.nlp, dataset)
 
 

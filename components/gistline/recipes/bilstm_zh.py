@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gistline.data.dataset import ReadOptions
+from gistline.data.options import ReadOptions
 from gistline.data.write import write_table
 from gistline.pipeline.dense.bilstm import BiLstmModel, BiLstmTextcat
 from gistline.pipeline.dense.runs import CHECKPOINT_FILE, discard_checkpoints

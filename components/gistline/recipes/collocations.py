@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.recipes.figures import Figures
 from gistline.recipes.inputs import read_corpus

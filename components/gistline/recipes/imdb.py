@@ -8,7 +8,8 @@ import numpy as np
 import spacy
 
 from gistline.classify.grid import GridRow
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.features.counted import Counted
 from gistline.features.settings import FeatureSettings
 from gistline.recipes.figures import Figures

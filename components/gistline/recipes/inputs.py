@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_splits
 from gistline.data.split import split
 from gistline.errors import GistlineError

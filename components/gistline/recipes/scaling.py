@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from gistline.classify.grid import GridRow
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.data.split import balance, split
 from gistline.errors import GistlineError

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.errors import GistlineError
 from gistline.pipeline.dense.vocab import open_vectors

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gistline.data.atomic import PathLike
-from gistline.data.dataset import Dataset, ReadOptions
+from gistline.data.dataset import Dataset
 from gistline.data.inputs import Paths, path_list
+from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset, read_splits
 from gistline.data.split import repeat_groups
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
-from gistline.text.language import detect_language
+from gistline.text.language import choose_language
 from gistline.workflow.audit_scores import out_of_fold_scores
 from gistline.workflow.inputs import log_notes
 
@@ -112,7 +113,7 @@ def _audit(
     labelled = train.labelled()
     if not labelled.label_counts():
         raise GistlineError("The data has no labels to audit. Choose their column with --label.")
-    mislabelled = _mislabelled(labelled, lang or detect_language(labelled.texts), top, seed)
+    mislabelled = _mislabelled(labelled, choose_language(lang, labelled.texts), top, seed)
     overlap = [] if test is None else _overlap(train, test)
     return Audit(len(labelled), mislabelled, conflicts(labelled), overlap, test is not None)
 

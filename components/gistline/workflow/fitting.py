@@ -30,8 +30,6 @@ def fit_pipeline(
     """`classifier` is its options by its name, or empty. `overrides` are the user's options."""
     configs: dict[str, dict[str, Any]] = {"lemma_normalizer": {}, "stopword_filter": {}}
     configs |= {name: {"seed": seed, **options} for name, options in classifier.items()}
-    if not any(map(str.strip, dataset.texts)):
-        raise GistlineError("The corpus is empty. Give at least a few dozen texts.")
     if topics != 0:
         configs["topic_tagger"] = {"topics": topics, "seed": seed}
     elif not classifier:

@@ -15,6 +15,7 @@ from gistline.native.threads import in_parallel
 from gistline.pipeline.extensions import KNOWN_SHARE
 from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.pipeline.routes import needs_docs
+from gistline.pipeline.textcat import Textcat
 from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.text.batch import Batch
 from gistline.text.corpus import batch_rows
@@ -90,7 +91,7 @@ def predict(nlp: Language, texts: Iterable[Any], min_confidence: float | None = 
 def decision_of(nlp: Language) -> Decision | None:
     """How the pipeline's classifier turns scores into labels, be it Gistline's or spaCy's."""
     for _, component in reversed(nlp.pipeline):
-        if hasattr(component, "decision"):
+        if isinstance(component, Textcat):
             return component.decision
         if isinstance(component, TextCategorizer):
             multilabel = component.support_missing_values

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -111,7 +110,9 @@ def train_files(
     record_label_rules(nlp, reading)
     save_pipeline(nlp, output, inputs)
     if training.model != "ngrams":
-        _discard_checkpoints(_work_dir(output))
+        from gistline.pipeline.dense.runs import discard_checkpoints
+
+        discard_checkpoints(_work_dir(output))
     return Trained(nlp, held_out)
 
 
@@ -197,17 +198,6 @@ def _fit(dataset: Dataset, training: Training, output: Path) -> Language:
 
 def _work_dir(output: Path) -> Path:
     return Path(f"{output}.checkpoints")
-
-
-def _discard_checkpoints(folder: Path) -> None:
-    """By name, in case the user keeps anything else there."""
-    from gistline.pipeline.dense.bilstm import VECTORS_FILE
-    from gistline.pipeline.dense.runs import CHECKPOINT_FILE
-
-    for name in (CHECKPOINT_FILE, VECTORS_FILE):
-        (folder / name).unlink(missing_ok=True)
-    with suppress(OSError):
-        folder.rmdir()
 
 
 def _record_scores(nlp: Language, held_out: Evaluation, refitted: bool) -> None:

@@ -14,7 +14,7 @@ from gistline.data.write import write_table
 from gistline.errors import GistlineError
 from gistline.pipeline.assembly import assemble
 from gistline.text.corpus import Corpus
-from gistline.text.language import detect_language
+from gistline.text.language import choose_language
 
 USUAL_GRID: dict[str, list[Any]] = {"ngrams": [(1, 1), (1, 2), (1, 3)], "C": [0.1, 0.3, 1, 3, 10]}
 
@@ -48,7 +48,7 @@ def tune_dataset(
     if not 2 <= folds <= len(dataset):
         raise GistlineError(f"folds = {folds} is not possible. Give from 2 to {len(dataset):,}.")
     nlp = assemble(
-        lang or detect_language(dataset.texts),
+        choose_language(lang, dataset.texts),
         {"lemma_normalizer": {"mode": lemma_mode}, "stopword_filter": {"base": stop_words}},
     )
     wording = nlp.get_pipe("stopword_filter").wording  # type: ignore[attr-defined]
