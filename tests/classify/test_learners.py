@@ -67,8 +67,9 @@ def test_validation_scores_with_the_model_that_would_be_kept(learner, count):
 @given(st.integers(0, 1000), st.integers(1, 40), st.sampled_from([0.1, 0.3, 1.0]))
 def test_the_sparse_product_is_scipys(seed, width, density):
     left, right = problem(seed)[0], sparse.random(30, width, density, "csr", np.float32, seed)
-    product = Multiplier(Rows.from_scipy(right)).times(Rows.from_scipy(left))
-    assert np.allclose(product, (left @ right).toarray(), atol=1e-5)
+    bias = np.arange(width, dtype=np.float32) - 1
+    product = Multiplier(Rows.from_scipy(right)).times(Rows.from_scipy(left), bias)
+    assert np.allclose(product, (left @ right).toarray() + bias, atol=1e-5)
 
 
 @pytest.mark.parametrize("labels", [reviews(90)[1], subject_labels(90)])

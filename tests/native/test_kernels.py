@@ -7,7 +7,14 @@ from hypothesis import strategies as st
 
 from gistline.native.flags import blank_flags, flagged_places
 from gistline.native.lanes import LANES, larger, load, padded, spread, store, total
-from gistline.native.table import MISSING, SievedTable, look_up, make_table
+from gistline.native.table import (
+    MISSING,
+    SievedTables,
+    look_up,
+    look_up_sieved,
+    make_table,
+    number_distinct,
+)
 from gistline.native.threads import in_parallel, thread_count
 
 KEYS = st.integers(-(2**63), 2**63 - 1)
@@ -21,9 +28,19 @@ def test_a_table_answers_as_a_dict_does(entries, others):
     asked = [*entries, *others, 0]
     expected = [entries.get(key, MISSING) for key in asked]
     assert look_up(table, np.array(asked, np.int64)).tolist() == expected
-    sieved, found = SievedTable(*table[table[:, 0] != 0].T), np.empty(len(asked), np.int64)
-    sieved.look_up(np.array(asked, np.int64), found)
+    sieved = SievedTables.of([tuple(table[table[:, 0] != 0].T.copy())])
+    found = np.empty(len(asked), np.int64)
+    look_up_sieved(sieved.sieve, sieved.slots, np.array(asked, np.int64), found)
     assert found.tolist() == expected
+
+
+@given(st.lists(st.integers(-3, 3) | KEYS))
+def test_distinct_keys_are_numbered_in_order_of_appearance(keys):
+    numbers = np.empty(len(keys), np.int64)
+    firsts = number_distinct(np.array(keys, np.int64), np.arange(len(keys)), numbers)
+    distinct = list(dict.fromkeys(keys))
+    assert firsts.tolist() == list(map(keys.index, distinct))
+    assert numbers.tolist() == list(map(distinct.index, keys))
 
 
 @given(st.lists(st.booleans(), max_size=200))

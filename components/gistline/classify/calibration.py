@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gistline.classify.truth import Truth
+from gistline.native.compiling import kernel
 
 # What is believed before the data speaks. It only matters with a few dozen texts, where the
 # held-out margins may be perfect or useless by luck.
@@ -13,7 +14,6 @@ _USUAL_SLOPE = 3.0
 _BELIEF = 0.5
 _TAIL_LOGIT = -4.0
 _CROWDED_TAIL = 0.8
-_BOTH_SIDES = np.array([1, -1], np.float32)
 _LARGEST_LOGIT = 80
 """`exp` of more would overflow float32."""
 # Of this many margins or more, the clearly wrong labels are sampled from one text in sixteen.
@@ -23,9 +23,10 @@ _CLEARLY_WRONG_PERCENTILE = 95
 
 def probabilities(margins: np.ndarray, multilabel: bool) -> np.ndarray:
     """Texts × labels: a sigmoid for each output of multi-label data, or else a softmax."""
-    if multilabel or margins.shape[1] == 1:
-        against = -margins if multilabel else margins * _BOTH_SIDES
-        return 1 / (1 + np.exp(np.minimum(against, _LARGEST_LOGIT)))
+    if multilabel:
+        return 1 / (1 + np.exp(np.minimum(-margins, _LARGEST_LOGIT)))
+    if margins.shape[1] == 1:
+        return _both_sides(margins)
     scores = np.exp(margins - margins.max(axis=1, keepdims=True))
     return scores / scores.sum(axis=1, keepdims=True)
 
@@ -126,3 +127,12 @@ def _log_partition(logits: np.ndarray, is_softmax: bool) -> tuple[np.ndarray, np
     exponentials = np.exp(np.clip(logits, -60, 60))
     totals = exponentials.sum(axis=1, keepdims=True) if is_softmax else exponentials + 1
     return np.log(totals), (exponentials / totals).ravel()
+
+
+@kernel
+def _both_sides(margins: np.ndarray) -> np.ndarray:
+    scores = np.empty((len(margins), 2), margins.dtype)
+    for text in range(len(margins)):
+        scores[text, 0] = 1 / (1 + np.exp(margins[text, 0]))
+        scores[text, 1] = 1 / (1 + np.exp(-margins[text, 0]))
+    return scores

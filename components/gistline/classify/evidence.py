@@ -60,7 +60,7 @@ def explain(model: Classifier, batch: Batch, label: str | None = None) -> Explan
     if label is None:
         label = model.decision.labels[(scores + model.decision.choose(scores)).argmax()]
     output, sign = _output_of(model, label)
-    kept = float(trust(shares, model.enough_share)[0])
+    kept = trust(shares[0], model.enough_share)
     weights: dict[tuple[str, int, int], float] = defaultdict(float)
     for member in model.members:
         for term, start, end, weight in _occurrences(member, batch, output):

@@ -34,9 +34,20 @@ def enough_share(training_shares: np.ndarray) -> float:
     return min(float(np.percentile(training_shares, _UNUSUAL_PERCENTILE)), _SURELY_ENOUGH)
 
 
-def trust(shares: np.ndarray, enough: float) -> np.ndarray:
-    """From 0 to 1: the part of its own margin that each text keeps."""
-    return np.minimum(shares / enough, 1) ** 3 if enough else np.ones_like(shares)
+@kernel
+def trust(share: float, enough: float) -> float:
+    """From 0 to 1: the part of its own margin that a text keeps."""
+    return (share / enough) ** 3 if share < enough else 1.0
+
+
+@kernel
+def pull_to_base(margins: np.ndarray, shares: np.ndarray, enough: float, base: np.ndarray) -> None:
+    """Turn each margin into trust × margin + (1 − trust) × base."""
+    for text in range(len(shares)):
+        if shares[text] < enough:
+            kept = trust(shares[text], enough)
+            for output in range(len(base)):
+                margins[text, output] = kept * margins[text, output] + (1 - kept) * base[output]
 
 
 @kernel

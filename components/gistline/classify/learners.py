@@ -36,7 +36,7 @@ class Linear:
     bias: np.ndarray
 
     def margins(self, matrix: Rows) -> np.ndarray:
-        return self._multiplier.times(matrix) + self.bias
+        return self._multiplier.times(matrix, self.bias)
 
     def scaled(self, factor: float, shift: float = 0.0) -> "Linear":
         weights = self.weights._replace(values=self.weights.values * np.float32(factor))
@@ -88,7 +88,7 @@ def margins_along(
     def fit(labels: range) -> None:
         first = truth.outputs.index(labels[0])
         for own, weights in zip(margins, fitter(labels, path), strict=True):
-            product = dense_product(unseen, weights) + weights[-1]
+            product = dense_product(unseen, weights, weights[-1:])
             own[:, first : first + len(labels)] = product[:, : len(labels)]
 
     in_parallel(fit, label_groups(truth, learner))

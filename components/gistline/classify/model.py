@@ -8,7 +8,7 @@ import numpy as np
 
 from gistline.classify.calibration import Tail, probabilities
 from gistline.classify.decision import Decision
-from gistline.classify.familiarity import content_flags, known_shares, trust
+from gistline.classify.familiarity import content_flags, known_shares, pull_to_base
 from gistline.classify.learners import Linear
 from gistline.classify.settings import Settings
 from gistline.features.counter import TermCounter
@@ -16,6 +16,7 @@ from gistline.features.rows import Rows
 from gistline.features.weighting import Weighting
 from gistline.saving import require
 from gistline.text.batch import Batch
+from gistline.text.vocabulary import TermIds
 
 
 class Member(NamedTuple):
@@ -28,6 +29,12 @@ class Member(NamedTuple):
 
     def matrix(self, batch: Batch) -> Rows:
         return self.weighting.apply(self.counter.count(batch), in_place=True)
+
+    def margins(self, batch: Batch) -> tuple[np.ndarray, TermIds]:
+        """Texts × outputs, and the terms that were read."""
+        found, stream = self.counter.find(batch)
+        counts = self.counter.tally(found, stream)
+        return self.linear.margins(self.weighting.apply(counts, in_place=True)), stream
 
     def term(self, column: int) -> str:
         """Character n-grams stand in brackets, to tell them from words."""
@@ -81,16 +88,12 @@ class Classifier:
 
     def margins(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """Texts × outputs, and each text's share of known words."""
-        margins = np.zeros((len(batch), len(self.base_margins)), np.float32)
-        for member in self.members:
-            found, stream = member.counter.find(batch)
-            counts = member.counter.tally(found, stream)
-            margins += member.linear.margins(member.weighting.apply(counts, in_place=True))
-            if member is self.members[0]:
-                shares = known_shares(stream, self._content_flags)
-        if shares.min(initial=1) < self.enough_share:
-            kept = trust(shares, self.enough_share)[:, None]
-            margins = kept * margins + (1 - kept) * self.base_margins
+        first, *others = self.members
+        margins, stream = first.margins(batch)
+        for member in others:
+            margins += member.margins(batch)[0]
+        shares = known_shares(stream, self._content_flags)
+        pull_to_base(margins, shares, self.enough_share, self.base_margins)
         return margins, shares
 
     @cached_property

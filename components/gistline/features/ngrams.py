@@ -8,7 +8,7 @@ import numpy as np
 
 from gistline.features.rows import Rows
 from gistline.native.compiling import kernel
-from gistline.native.table import SievedTable
+from gistline.native.table import SievedTables, look_up_sieved
 from gistline.native.threads import in_parallel
 from gistline.text.vocabulary import TermIds
 
@@ -41,20 +41,16 @@ class Ngrams:
         return np.repeat(np.arange(1, len(ends), dtype=np.int8), np.diff(ends))
 
     @cached_property
-    def _tables(self) -> list[SievedTable]:
+    def _tables(self) -> SievedTables:
         """For each length from two, the nodes by parent and last word."""
         keys = (self.parents.astype(np.int64) + 1) << 32 | self.words
         levels = range(2, self.lengths.max(initial=1) + 1)
         nodes = [np.flatnonzero(self.lengths == length) for length in levels]
-        return [SievedTable(keys[level], level) for level in nodes]
+        return SievedTables.of([(keys[level], level) for level in nodes])
 
     def find(self, stream: TermIds) -> np.ndarray:
         """`found[n - 1, i]` is the node of the n-gram that ends at term `i`, or negative."""
-        found = np.empty((len(self._tables) + 1, len(stream.ids)), np.int32)
-        found[0] = stream.ids
-        for level, table in enumerate(self._tables):
-            table.look_up(_extend(found[level], *stream), found[level + 1])
-        return found
+        return _find(*self._tables, *stream)
 
     def spell(self, node: int) -> list[int]:
         """The word ids of a node."""
@@ -86,14 +82,14 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
     bounds = np.cumsum([0, *map(len, endings)])
     keys = np.empty(bounds[-1], np.int64)
 
-    def write_keys(table: SievedTable | None, part: int) -> None:
+    def write_keys(table: SievedTables | None, part: int) -> None:
         if table is not None:
-            table.look_up(_extend(endings[part], *streams[part]), endings[part])
+            look_up_sieved(*table[:2], _extend(endings[part], *streams[part]), endings[part])
         keys[bounds[part] : bounds[part + 1]] = _extend(endings[part], *streams[part])
 
     for length in range(2, longest + 1):
         nodes = sum(map(len, levels[:-1])) + np.arange(len(levels[-1]))
-        table = SievedTable(levels[-1], nodes) if length > 2 else None
+        table = SievedTables.of([(levels[-1], nodes)]) if length > 2 else None
         in_parallel(partial(write_keys, table), range(len(streams)))
         keys.sort()
         levels.append(_long_runs(keys[keys.searchsorted(1) :], min_count))
@@ -131,6 +127,19 @@ def _extend(endings: np.ndarray, ids: np.ndarray, offsets: np.ndarray) -> np.nda
         if start < len(ids):
             keys[start] = 0
     return keys
+
+
+@kernel
+def _find(
+    sieve: np.ndarray, slots: np.ndarray, bounds: np.ndarray, ids: np.ndarray, offsets: np.ndarray
+) -> np.ndarray:
+    found = np.empty((len(bounds), len(ids)), np.int32)
+    for i in range(len(ids)):
+        found[0, i] = ids[i]
+    for level in range(len(bounds) - 1):
+        start, end, keys = bounds[level], bounds[level + 1], _extend(found[level], ids, offsets)
+        look_up_sieved(sieve[start:end], slots[start:end], keys, found[level + 1])
+    return found
 
 
 @kernel

@@ -29,20 +29,20 @@ class Multiplier:
         self._places[common] = np.arange(len(common))
         _fill(*right[:3], common, self._dense)
 
-    def times(self, left: Rows) -> np.ndarray:
-        """`left @ right`"""
+    def times(self, left: Rows, bias: np.ndarray) -> np.ndarray:
+        """`left @ right + bias`"""
         if self._is_column:
-            return dense_product(left, self._right.values)
+            return dense_product(left, self._right.values, bias)
         product = np.empty((left.height, self._right.width), np.float32)
-        _multiply(*left[:3], *self._right[:3], self._places, self._dense, product)
+        _multiply(*left[:3], *self._right[:3], self._places, self._dense, bias, product)
         return product
 
 
-def dense_product(left: Rows, weights: np.ndarray) -> np.ndarray:
-    """`left @ weights` as a matrix, where `weights` is flat or one vector wide."""
-    product = np.empty((left.height, *weights.shape[1:]), np.float32)
-    _dots(*left[:3], weights, product)
-    return product if weights.ndim == 2 else product[:, None]
+def dense_product(left: Rows, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    """`left @ weights + bias`, where `weights` is flat or one vector wide, and `bias` a slice."""
+    product = np.empty((left.height, bias.size), np.float32)
+    _dots(*left[:3], weights, bias, product if weights.ndim == 2 else product.ravel())
+    return product
 
 
 @kernel
@@ -61,11 +61,11 @@ def _dots(
     columns: np.ndarray,
     values: np.ndarray,
     weights: np.ndarray,
+    bias: np.ndarray,
     product: np.ndarray,
 ) -> None:
-    product.fill(0)
     for row in range(len(product)):
-        total = dot(columns, values, offsets[row], offsets[row + 1], weights, load(product, row, 0))
+        total = dot(columns, values, offsets[row], offsets[row + 1], weights, load(bias, 0, 0))
         store(product, row, 0, total)
 
 
@@ -92,6 +92,7 @@ def _multiply(
     right_values: np.ndarray,
     places: np.ndarray,
     dense: np.ndarray,
+    bias: np.ndarray,
     product: np.ndarray,
 ) -> None:
     sums = np.zeros((1, dense.shape[1]), np.float32)
@@ -106,4 +107,4 @@ def _multiply(
             for j in range(np.uint64(first), np.uint64(end)):
                 sums[0, right_columns[j]] += value * right_values[j]
         for k in range(product.shape[1]):
-            product[row, k], sums[0, k] = sums[0, k], 0
+            product[row, k], sums[0, k] = sums[0, k] + bias[k], 0

@@ -4,6 +4,9 @@ A table is an array of (key, value) slots, at most half full. Key 0 marks an emp
 cannot be stored and is never found. One thread may insert while others look up.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from gistline.native.compiling import kernel, prefetch
@@ -15,9 +18,7 @@ _LOOKAHEAD = 24
 
 def empty_table(entries: int) -> np.ndarray:
     """A table with room for at least `entries` keys."""
-    table = np.zeros((2 << max(entries - 1, 1).bit_length(), 2), np.int64)
-    table[:, 1] = MISSING
-    return table
+    return _empty_slots(_slots_for(entries))
 
 
 def make_table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -26,16 +27,35 @@ def make_table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
     return table
 
 
-class SievedTable:
-    """A fixed table for lookups that mostly miss. A small array of bits turns most misses away."""
+class SievedTables(NamedTuple):
+    """Fixed tables, end to end, for lookups that mostly miss.
 
-    def __init__(self, keys: np.ndarray, values: np.ndarray) -> None:
-        self._table = make_table(keys, values)
-        self._sieve = _sieve_of(self._table)
+    A small array of bits turns most misses away. See `look_up_sieved`.
+    """
 
-    def look_up(self, keys: np.ndarray, values: np.ndarray) -> None:
-        """Write each key's value, or `MISSING`, into `values`."""
-        _look_up_sieved(self._sieve, self._table, keys, values)
+    sieve: np.ndarray
+    slots: np.ndarray
+    bounds: np.ndarray
+
+    @staticmethod
+    def of(entries: Sequence[tuple[np.ndarray, np.ndarray]]) -> "SievedTables":
+        """From each table's keys and values."""
+        bounds = np.cumsum([0, *(_slots_for(len(keys)) for keys, _ in entries)])
+        sieve, slots = np.zeros(bounds[-1], np.uint8), _empty_slots(bounds[-1])
+        for (keys, values), start, end in zip(entries, bounds, bounds[1:], strict=False):
+            insert(slots[start:end], keys, values)
+            _fill_sieve(sieve[start:end], keys)
+        return SievedTables(sieve, slots, bounds)
+
+
+def _slots_for(entries: int) -> int:
+    return 2 << max(entries - 1, 1).bit_length()
+
+
+def _empty_slots(count: int) -> np.ndarray:
+    slots = np.zeros((count, 2), np.int64)
+    slots[:, 1] = MISSING
+    return slots
 
 
 @kernel
@@ -77,18 +97,36 @@ def look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _sieve_of(table: np.ndarray) -> np.ndarray:
-    sieve = np.zeros(len(table), np.uint8)
-    for key in table[:, 0]:
-        bit = _home(key, np.uint64(8 * len(sieve) - 1))
-        sieve[bit >> np.uint64(3)] |= np.uint64(key != 0) << (bit & np.uint64(7))
-    return sieve
+def number_distinct(keys: np.ndarray, places: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Number the distinct `keys[places]` in `numbers[places]`. Gives the first place of each."""
+    size = 2
+    while size < 2 * len(places):
+        size *= 2
+    seen, mask = np.full(size, -1, np.int32), np.uint64(size - 1)
+    firsts, count = np.empty(len(places), np.int64), 0
+    for place in places:
+        slot = _home(keys[place], mask)
+        while seen[slot] >= 0 and keys[firsts[seen[slot]]] != keys[place]:
+            slot = (slot + np.uint64(1)) & mask
+        if seen[slot] < 0:
+            seen[slot], firsts[count] = count, place
+            count += 1
+        numbers[place] = seen[slot]
+    return firsts[:count]
 
 
 @kernel
-def _look_up_sieved(
+def _fill_sieve(sieve: np.ndarray, keys: np.ndarray) -> None:
+    for key in keys:
+        bit = _home(key, np.uint64(8 * len(sieve) - 1))
+        sieve[bit >> np.uint64(3)] |= np.uint64(1) << (bit & np.uint64(7))
+
+
+@kernel
+def look_up_sieved(
     sieve: np.ndarray, table: np.ndarray, keys: np.ndarray, values: np.ndarray
 ) -> None:
+    """Write each key's value, or `MISSING`, into `values`."""
     # Reading the bits and gathering the survivors are quicker as two loops than as one.
     passed = np.empty(len(keys), np.uint8)
     for i in range(len(keys)):

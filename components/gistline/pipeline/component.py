@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -51,15 +51,21 @@ class Component(Pipe):
 
     def _annotate(self, docs: list[Doc]) -> None:
         """Components that follow each other share one batch, so the Docs' tokens are read once."""
-        receiver, batch = vars(_handover).pop("to", (None, None))
-        if not (receiver is self and batch.is_of(docs)):
-            batch = DocBatch(docs)
+        waiting, batch = vars(_handover).pop("to", (None, None))
+        if not (waiting and waiting[0] is self and batch.is_of(docs)):
+            waiting, batch = self._with_followers(docs[0]), DocBatch(docs)
         self.annotate(batch)
-        if docs[0].vocab is not self.nlp.vocab:
-            return  # Sourced into another pipeline, it does not know what follows it there.
-        for (_, component), (_, following) in pairwise(self.nlp.components):
-            if component is self and isinstance(following, Component):
-                _handover.to = following, batch
+        if len(waiting) > 1:
+            _handover.to = waiting[1:], batch
+
+    def _with_followers(self, doc: Doc) -> list["Component"]:
+        """This component, and those of Gistline's that come straight after it."""
+        components = [component for _, component in self.nlp.components]
+        # Sourced into another pipeline, it does not know what follows it there.
+        if doc.vocab is not self.nlp.vocab or self not in components:
+            return [self]
+        rest: list[Any] = components[components.index(self) :]
+        return list(takewhile(lambda component: isinstance(component, Component), rest))
 
     def upstream(self) -> list[Any]:
         """The components before this one, with those that `spacy train` froze or disabled."""

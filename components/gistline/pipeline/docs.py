@@ -41,10 +41,10 @@ class DocBatch(Batch):
         parts = [doc.to_array(attribute) for doc in self.docs]
         ids = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.uint64), *parts])
         offsets = np.array([0, *accumulate(self._lengths)])
+        docs = self.docs  # Through `self`, `spell` would close a cycle and keep the Docs alive.
 
         def spell(positions: np.ndarray) -> list[str]:
-            strings = self.docs[0].vocab.strings
-            return list(map(strings.__getitem__, ids[positions].tolist()))
+            return list(map(docs[0].vocab.strings.__getitem__, ids[positions].tolist()))
 
         return Tokens(ids.view(np.int64), offsets, spell)
 

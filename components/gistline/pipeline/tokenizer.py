@@ -24,10 +24,7 @@ class Tokenizer:
         cut = cover(text)
         tokens = Tokens(cut.keys, np.array([0, len(cut.keys)]), cut.spell)
         orths = self._orths.map(tokens, partial(map, mend_surrogates), self.vocab)
-        spaces = (cut.ends[:-1] < cut.starts[1:]).tolist()
-        if len(orths):
-            spaces.append(bool(cut.ends[-1] < len(text)))
-        return Doc(self.vocab, words=orths.tolist(), spaces=spaces, user_data={WHOLE_MARKUP: True})
+        return Doc(self.vocab, orths.tolist(), cut.spaces(), user_data={WHOLE_MARKUP: True})
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)

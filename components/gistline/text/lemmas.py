@@ -74,7 +74,9 @@ def _dictionary(lang: str) -> Callable[[str], str] | None:
     if lang not in SUPPORTED_LANGUAGES:
         return None
     corrections, find = _CORRECTIONS.get(lang, {}), DefaultStrategy().get_lemma
-    return lambda word: (corrections.get(word) or find(word, lang) or word).lower()
+    # In lower case, many German nouns read as a form of a verb: "vertrag" of "vertragen".
+    spell = str.capitalize if lang == "de" else str
+    return lambda word: (corrections.get(word) or find(spell(word), lang) or word).lower()
 
 
 def _stemmer(lang: str, mode: str) -> Callable[[str], str]:

@@ -38,6 +38,10 @@ class Cut(NamedTuple):
     ends: np.ndarray
     keys: np.ndarray
 
+    def spaces(self) -> list[bool]:
+        """For each token, whether something stands between it and the next, or the end."""
+        return _spaces(self.starts, self.ends, len(self.text)).tolist()
+
     def spell(self, positions: np.ndarray) -> list[str]:
         text, starts, ends = self.text, self.starts[positions], self.ends[positions]
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
@@ -67,7 +71,7 @@ def cover(text: str) -> Cut:
     if cleaned is not text:
         codes = code_points(text)
     _mark_gaps(codes, marks)
-    return _cut(text, codes, marks, ignore_case=False)
+    return Cut(text, *_cut(codes, marks, False))
 
 
 def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
@@ -80,12 +84,15 @@ def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
     if stream == "characters":
         marks[text_starts[:-1]] = START  # The opening space tells where the first word begins.
     # Every view lowers the case, so "The" and "the" can share a key, and be looked at once.
-    return _cut(joined, codes, marks, ignore_case=True), text_starts
+    return Cut(joined, *_cut(codes, marks, True)), text_starts
 
 
-def _cut(text: str, codes: np.ndarray, marks: np.ndarray, ignore_case: bool) -> Cut:
+@kernel
+def _cut(
+    codes: np.ndarray, marks: np.ndarray, ignore_case: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     starts, ends = _edges(marks)
-    return Cut(text, starts, ends, hash_tokens(codes, starts, ends, ignore_case))
+    return starts, ends, hash_tokens(codes, starts, ends, ignore_case)
 
 
 @kernel
@@ -109,3 +116,11 @@ def _mark_gaps(codes: np.ndarray, marks: np.ndarray) -> None:
         gap_length = gap_length + 1 if marks[i] == GAP else 0
         if gap_length > 1 or (gap_length == 1 and codes[i] != 32):
             marks[i] = START if i == 0 or gap_length == 1 or marks[i - 1] == GAP else INSIDE
+
+
+@kernel
+def _spaces(starts: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
+    spaces = np.empty(len(ends), np.bool_)
+    for i in range(len(ends)):
+        spaces[i] = ends[i] < (starts[i + 1] if i + 1 < len(ends) else length)
+    return spaces

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from gistline.native.table import MISSING, empty_table, insert, look_up, make_table
+from gistline.native.compiling import kernel
+from gistline.native.table import MISSING, empty_table, insert, look_up, make_table, number_distinct
 from gistline.text.tokens import Tokens
 
 MAX_TYPES = 1 << 19
-_FEW = 40
 _NOTHING = np.empty(0, np.int64)
 
 Answer = Callable[[list[str]], Sequence[int] | np.ndarray]
@@ -31,37 +31,22 @@ class TypeCache:
     def __reduce__(self) -> tuple[Any, ...]:
         return TypeCache, self._kept
 
-    def map(self, tokens: Tokens, answer: Answer, remember: bool = True) -> np.ndarray:
-        """One integer a token. `answer` is asked about new spellings, and must not give -1."""
-        values, missing = self.recall(tokens)
-        self.fill(values, tokens, missing, answer, remember)
+    def map(
+        self, tokens: Tokens, answer: Answer, remember: bool = True, new_plain_word: int = MISSING
+    ) -> np.ndarray:
+        """One integer a token. `answer` is asked once about each new spelling, and never gives -1.
+
+        new_plain_word: The value of any plain word that is new, to spare asking about those.
+        """
+        if not tokens.flags_plain_words:
+            new_plain_word = MISSING
+        values, missing, firsts = _recall(self._table, tokens.keys, new_plain_word)
+        if len(firsts):
+            answers = np.asarray(answer(tokens.spell(firsts)), np.int64)
+            _fill(values, missing, answers)
+            if remember and len(firsts) <= MAX_TYPES:
+                self._store(tokens.keys[firsts], answers)
         return values
-
-    def recall(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-        """The values that are known, and the positions of those that are not."""
-        values = look_up(self._table, tokens.keys)
-        return values, (values == MISSING).nonzero()[0]
-
-    def fill(
-        self,
-        values: np.ndarray,
-        tokens: Tokens,
-        positions: np.ndarray,
-        answer: Answer,
-        remember: bool = True,
-    ) -> None:
-        """Set `values` at `positions`, asking once about each spelling unless they are few."""
-        if not len(positions):
-            return
-        keys = tokens.keys[positions]
-        if len(positions) > _FEW:
-            keys, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-            answers = np.asarray(answer(tokens.spell(positions[firsts])), np.int64)
-            values[positions] = answers[inverse]
-        else:
-            values[positions] = answers = np.asarray(answer(tokens.spell(positions)), np.int64)
-        if remember:
-            self._store(keys[:MAX_TYPES], answers[:MAX_TYPES])
 
     def entries(self) -> tuple[np.ndarray, np.ndarray]:
         slots = np.flatnonzero(self._table[:, 0])
@@ -81,3 +66,28 @@ class TypeCache:
                 insert(table, *entries)
             insert(table, keys, values)
             self._table = table
+
+
+@kernel
+def _recall(
+    table: np.ndarray, keys: np.ndarray, new_plain_word: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values, the places that lack one, and the first of those for each spelling.
+
+    A place that lacks a value holds the number of its spelling.
+    """
+    values, missing, count = look_up(table, keys), np.empty(len(keys), np.int64), 0
+    for i in range(len(keys)):
+        if values[i] == MISSING:
+            if keys[i] & 1 and new_plain_word != MISSING:
+                values[i] = new_plain_word
+            else:
+                missing[count] = i
+                count += 1
+    return values, missing[:count], number_distinct(keys, missing[:count], values)
+
+
+@kernel
+def _fill(values: np.ndarray, missing: np.ndarray, answers: np.ndarray) -> None:
+    for place in missing:
+        values[place] = answers[values[place]]

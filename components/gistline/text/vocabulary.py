@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gistline.native.compiling import kernel
+from gistline.native.table import MISSING
 from gistline.native.threads import in_parallel
 from gistline.text.batch import Batch
 from gistline.text.tokens import tokenize
@@ -53,12 +54,9 @@ class Vocabulary:
     def encode(self, batch: Batch) -> TermIds:
         """One id for each token of the view's stream, negative if unknown or dropped."""
         tokens = batch.tokens(self.view.stream)
-        ids, missing = self.cache.recall(tokens)
-        if len(missing) and self._knows_plain_words and tokens.flags_plain_words:
-            # So any other plain word is unknown, and Python, which holds the GIL, need not look.
-            ids[missing] = UNKNOWN
-            missing = missing[tokens.keys[missing] % 2 == 0]
-        self.cache.fill(ids, tokens, missing, self._number)
+        # If the cache has every known plain word, Python, which holds the GIL, need not look.
+        other = UNKNOWN if self._knows_plain_words else MISSING
+        ids = self.cache.map(tokens, self._number, new_plain_word=other)
         return TermIds(ids.astype(np.int32), tokens.offsets)
 
     def _number(self, tokens: list[str]) -> list[int]:

@@ -74,10 +74,7 @@ class Lda:
     def infer(self, counts: Rows) -> np.ndarray:
         """Texts × topics: the share of each text that each topic makes up."""
         # At most two words' worth of prior, or with many topics it would drown a short text.
-        shares = self._infer(counts)[:, : self.topics] + np.float32(
-            min(self.alpha, 2 / self.topics)
-        )
-        return shares / shares.sum(axis=1, keepdims=True)
+        return _to_shares(self._infer(counts), self.topics, min(self.alpha, 2 / self.topics))
 
     def expected_counts(self, counts: Rows) -> np.ndarray:
         """One part of a corpus's terms × topics. Summed over the parts, they are the next model."""
@@ -134,6 +131,16 @@ def _update(side: _Side, steps: int = 1) -> None:
     parts = min(parts, 4 * thread_count())
     inner = offsets.searchsorted(np.arange(1, parts) * offsets[-1] // parts).tolist()
     in_parallel(run, pairwise([0, *inner, len(side.own)]))
+
+
+@kernel
+def _to_shares(text_counts: np.ndarray, topics: int, prior: float) -> np.ndarray:
+    shares = np.empty((len(text_counts), topics), np.float32)
+    for text, counts in enumerate(text_counts):
+        words = counts.sum() + topics * prior
+        for topic in range(topics):
+            shares[text, topic] = (counts[topic] + prior) / words
+    return shares
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 
 from gistline.errors import GistlineError
 from gistline.features.counter import TermCounter
+from gistline.native.compiling import kernel
 from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.topics.choosing import Attempt
@@ -42,8 +43,7 @@ class TopicModel:
     def infer(self, batch: Batch) -> Inferred:
         counts = self.counter.count(batch)
         shares = self.lda.infer(counts)
-        has_words = counts.offsets[1:] > counts.offsets[:-1]
-        return Inferred(shares, np.where(has_words, shares.argmax(axis=1), NO_TOPIC))
+        return Inferred(shares, _leading_topics(shares, counts.offsets))
 
     @cached_property
     def terms(self) -> list[str]:
@@ -118,3 +118,12 @@ class TopicModel:
         require(len(set(names)) == len(names), "names")
         attempts = tuple(Attempt(*attempt) for attempt in state["attempts"])
         return cls(counter, lda, names, state["coherence"], dict(state["spellings"]), attempts)
+
+
+@kernel
+def _leading_topics(shares: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    leading = np.full(len(shares), NO_TOPIC)
+    for text in range(len(shares)):
+        if offsets[text + 1] > offsets[text]:
+            leading[text] = shares[text].argmax()
+    return leading

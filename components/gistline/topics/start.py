@@ -38,7 +38,7 @@ def _sums(matrix: Rows, clusters: np.ndarray, count: int) -> np.ndarray:
     offsets = np.append(0, np.cumsum(np.bincount(clusters, minlength=count)))
     members = np.argsort(clusters, kind="stable").astype(np.uint32)
     membership = Rows(offsets, members, np.ones(len(members), np.float32), matrix.height)
-    return Multiplier(matrix).times(membership)
+    return Multiplier(matrix).times(membership, np.zeros(matrix.width, np.float32))
 
 
 def _k_means(vectors: Rows, clusters: np.ndarray, count: int, rounds: int) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gistline.classify.calibration import calibrate, probabilities
 from gistline.classify.decision import Decision, learn_decision
-from gistline.classify.familiarity import trust
+from gistline.classify.familiarity import pull_to_base
 from gistline.classify.truth import Truth
 from gistline.saving import require
 
@@ -43,9 +43,9 @@ class Readout:
         return len(self.base_margins)
 
     def scores(self, margins: np.ndarray, known_shares: np.ndarray) -> np.ndarray:
-        kept = trust(known_shares, self.enough_known)[:, None]
-        blended = kept * (self.slope * margins + self.shift) + (1 - kept) * self.base_margins
-        return probabilities(blended, self.decision.multilabel)
+        margins = self.slope * margins + self.shift
+        pull_to_base(margins, known_shares, self.enough_known, self.base_margins)
+        return probabilities(margins, self.decision.multilabel)
 
     def to_state(self) -> dict[str, Any]:
         return vars(self) | {"decision": self.decision.to_state()}
