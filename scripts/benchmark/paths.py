@@ -89,6 +89,7 @@ def paths(size: int, data: Path) -> None:
             for jobs in (_in_python, _as_processes):
                 for job, cell in jobs(seen, unseen, lang, Path(folder)):
                     table[job].append(cell)
+                    print(name, job, cell, file=sys.stderr)
     print(f"| {size:,} texts | {' | '.join(CORPORA)} |\n|---{'|--:' * len(CORPORA)}|")
     for job, cells in table.items():
         print(f"| {job} | {' | '.join(cells)} |")

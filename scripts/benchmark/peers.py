@@ -4,19 +4,18 @@ As a script, it is the pandas and fastText program that stands beside Gistline's
 `train TABLE MODEL LANG`, or `predict TABLE MODEL LANG OUTPUT`.
 """
 
+import ctypes
 import random
 import re
 import sys
 import tempfile
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import fasttext
 import numpy as np
-import rjieba
 
 
 def fasttext_line(text: str) -> str:
@@ -27,8 +26,16 @@ def fasttext_line(text: str) -> str:
     return text
 
 
+def chinese_words(text: str) -> list[str]:
+    import rjieba  # Its dictionary is no part of the start-up for English.
+
+    return rjieba.cut(text)
+
+
 def fasttext_lines(texts: Sequence[str], lang: str = "en") -> list[str]:
-    return [fasttext_line(" ".join(rjieba.cut(text)) if lang == "zh" else text) for text in texts]
+    return [
+        fasttext_line(" ".join(chinese_words(text)) if lang == "zh" else text) for text in texts
+    ]
 
 
 def train_fasttext(
@@ -42,9 +49,8 @@ def train_fasttext(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "train.txt")
         path.write_text("".join(lines), encoding="utf-8")
-        # Its threads race, and now and then it stops with "Encountered NaN".
-        with suppress(RuntimeError):
-            return fasttext.train_supervised(str(path), verbose=0, **settings)
+        # On memory that was used before, fastText stops with "Encountered NaN". This clears it.
+        ctypes.CDLL(None).malloc_trim(0)
         return fasttext.train_supervised(str(path), verbose=0, **settings)
 
 
@@ -60,7 +66,7 @@ def train_tomotopy(texts: Sequence[str], lang: str, topics: int = 10) -> Any:
     from spacy.util import get_lang_class
 
     stop_words = get_lang_class(lang).Defaults.stop_words
-    cut = rjieba.cut if lang == "zh" else re.compile(r"\w\w+").findall
+    cut = chinese_words if lang == "zh" else re.compile(r"\w\w+").findall
     model = tomotopy.LDAModel(k=topics, min_df=2, seed=0)
     for text in texts:
         words = [word for word in cut(text.lower()) if word not in stop_words and word.isalpha()]
@@ -84,7 +90,7 @@ def sklearn_predictions(
     words: dict[str, Any] = {"token_pattern": r"\w+"}
     characters: dict[str, Any] = {"analyzer": "char_wb", "ngram_range": (2, 5)}
     if lang == "zh":
-        words = {"tokenizer": rjieba.cut, "token_pattern": None}
+        words = {"tokenizer": chinese_words, "token_pattern": None}
         characters = {"analyzer": "char", "ngram_range": (1, 3)}
     vectorizers = (
         TfidfVectorizer(sublinear_tf=True, ngram_range=(1, 2), **words),

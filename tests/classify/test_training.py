@@ -3,11 +3,18 @@ import random
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from planted import reviews, subject_labels
+from scipy.special import expit
+from sklearn.metrics import precision_recall_fscore_support
+from sklearn.preprocessing import MultiLabelBinarizer
 
 import gistline
 from gistline import GistlineError
+from gistline.classify.calibration import calibrate
 from gistline.classify.metrics import calibration_error, measure
+from gistline.classify.truth import Truth
 from gistline.text import corpus
 
 
@@ -198,3 +205,34 @@ def test_a_label_that_the_model_lacks_counts_as_an_error():
         "f1": pytest.approx(2 / 3),
         "support": 1,
     }
+
+
+LABEL_SETS = st.lists(st.sampled_from("abcd"), unique=True)
+
+
+@given(st.lists(st.tuples(LABEL_SETS, LABEL_SETS)))
+def test_the_metrics_are_scikit_learns(pairs):
+    gold, predicted = zip(*pairs, (["a"], ["b"]), strict=True)
+    binarizer = MultiLabelBinarizer().fit(gold + predicted)
+    right, chosen = map(binarizer.transform, (gold, predicted))
+    theirs = {
+        average: precision_recall_fscore_support(right, chosen, average=average, zero_division=0)
+        for average in (None, "micro", "macro")
+    }
+    ours = measure(gold, predicted)
+    assert list(ours["per_label"]) == list(binarizer.classes_)
+    table = [list(own.values()) for own in ours["per_label"].values()]
+    assert np.allclose(table, np.transpose(theirs[None]))
+    assert ours["micro_f1"] == pytest.approx(theirs["micro"][2])
+    assert ours["macro_f1"] == pytest.approx(theirs["macro"][2])
+    assert ours["accuracy"] == pytest.approx((right == chosen).all(axis=1).mean())
+
+
+def test_calibrating_on_a_sample_of_many_margins_finds_the_planted_slope():
+    rng = np.random.default_rng(0)
+    margins = rng.normal(-1, 0.3, (3000, 200)).astype(np.float32)
+    right = rng.random(margins.shape) < expit(5 * margins + 0.5)
+    rows = [[f"{label:03}" for label in np.flatnonzero(row)] for row in right]
+    found = calibrate([margins], Truth.from_labels(rows, True))
+    assert found.slopes[0] == pytest.approx(5, abs=0.15)
+    assert found.shift == pytest.approx(0.5, abs=0.1)

@@ -223,3 +223,16 @@ def test_a_models_columns_settle_a_doubt_in_a_file_with_no_header(save):
         path, ReadOptions(preferred_text=("column 4",), preferred_label="column 2")
     )
     assert (dataset.texts[2], dataset.labels[2]) == ("the body 2", ("2",))
+
+
+def test_a_second_column_of_prose_is_pointed_out(read):
+    bodies = [f"this is the long body of message {n}, {'and more ' * 9}" for n in range(8)]
+    columns = {"body": bodies, "label": ["a", "b"] * 4}
+    assert "There is more text in words. To read it too, repeat --text." in read(columns).notes
+    assert not any("more text" in note for note in read(columns, text=("body",)).notes)
+
+
+def test_known_labels_settle_the_separator_in_a_short_file(read):
+    known = ("eggs", "milk", "salt, pepper")
+    assert read({"label": ["eggs|milk", "eggs"]}, known_labels=known).labels[0] == known[:2]
+    assert read({"label": ["salt, pepper", "salt"]}, known_labels=known).labels[0] == known[2:]

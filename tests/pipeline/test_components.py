@@ -1,5 +1,7 @@
+import gc
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -192,3 +194,12 @@ def test_a_blank_pipeline_imports_nothing_heavy():
         "print(*(name for name in sys.modules if name.startswith(('numba', 'gistline.text'))))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+def test_a_doc_is_freed_without_waiting_for_the_garbage_collector(nlp):
+    nlp(TEXTS[0])
+    gc.disable()
+    try:
+        assert weakref.ref(nlp(TEXTS[1]))() is None
+    finally:
+        gc.enable()

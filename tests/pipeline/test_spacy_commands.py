@@ -54,6 +54,16 @@ def test_spacy_train_gives_the_model_that_gistline_train_gives(tmp_path, capsys)
     assert "secret" not in nlp.vocab.strings
 
 
+def test_a_dev_file_with_one_text_a_label_is_read_as_the_training_file_was(tmp_path):
+    words = ["apple", "boat", "cloud", "drum", "eagle", "fern", "grape", "house", "ink", "jam"]
+    corpus = write_lines(
+        tmp_path / "train.jsonl", [f"{w} {n}" for n in range(9) for w in words], words * 9
+    )
+    dev = write_lines(tmp_path / "dev.jsonl", words, [word.upper() for word in words])
+    nlp = run(CONFIGS / "classifier_fixed.cfg", tmp_path, corpus, dev)
+    assert nlp.meta["performance"]["cats_score"] == 1
+
+
 @pytest.mark.parametrize("reader", ["gistline.Corpus.v1", "spacy.Corpus.v1"])
 def test_stock_corpora_train_evaluate_and_apply(tmp_path, reader):
     config = Config().from_disk(CONFIGS / "default.cfg", interpolate=False)

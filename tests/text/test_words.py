@@ -20,6 +20,8 @@ from gistline.text.vocabulary import DROPPED, UNKNOWN, learn_vocabulary
         ("en", "stem", "worse", "wors"),
         ("en", "fold", "movies", "movies"),
         ("de", "dictionary", "häuser", "haus"),
+        ("de", "dictionary", "vertrag", "vertrag"),
+        ("de", "dictionary", "geliefert", "liefern"),
         ("es", "dictionary", "hablaron", "hablar"),
         ("zh", "dictionary", "房间", "房间"),
     ],

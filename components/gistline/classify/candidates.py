@@ -11,6 +11,7 @@ from gistline.classify.truth import Truth
 from gistline.text.corpus import Corpus
 
 C_PATH = (0.1, 0.3, 1.0, 3.0)
+_MOST_MARGINS_FOR_THE_LAST_C = 500_000
 
 _ALWAYS: dict[str, Any] = {"tf": "presence", "scale_rows": True, "select": 200_000}
 _ODDS = {"label_weighting": "naive_bayes"}
@@ -45,6 +46,12 @@ def candidates(corpus: Corpus, truth: Truth, lang: str, given: Mapping[str, Any]
     if corpus.characters > most or given.keys() & {"ngrams", "collocations", *_CONTENT_WORDS}:
         options.pop()
     return list(dict.fromkeys(_combine(option, given) for option in options))
+
+
+def c_path(truth: Truth) -> tuple[float, ...]:
+    """The largest C takes a third of the time, and a large task seldom wants it."""
+    is_large = len(truth) * len(truth.outputs) > _MOST_MARGINS_FOR_THE_LAST_C
+    return C_PATH[:-1] if is_large else C_PATH
 
 
 def check_given(given: Mapping[str, Any]) -> None:

@@ -37,7 +37,8 @@ def enough_share(training_shares: np.ndarray) -> float:
 @kernel
 def trust(share: float, enough: float) -> float:
     """From 0 to 1: the part of its own margin that a text keeps."""
-    return (share / enough) ** 3 if share < enough else 1.0
+    ratio = share / enough if share < enough else 1.0
+    return ratio * ratio * ratio
 
 
 @kernel

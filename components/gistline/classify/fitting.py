@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gistline.classify.calibration import Tail, calibrate_with_tail, probabilities
-from gistline.classify.candidates import C_PATH, candidates
+from gistline.classify.candidates import c_path, candidates
 from gistline.classify.decision import Decision, learn_decision
 from gistline.classify.familiarity import content_flags, enough_share, known_shares
 from gistline.classify.folds import Folds
@@ -78,8 +78,8 @@ def _tune_and_fit(
 ) -> tuple[list[Trial], list[Member]]:
     """The chosen members with their held-out margins, and their fits on all rows."""
     options, held_out = _candidates(folds, plan), folds.truth.take(np.concatenate(parts))
-    logger.info("Trying %d kinds of features on %d held-out texts", len(options), len(held_out))
-    path = [] if "C" in plan.given else C_PATH
+    logger.info("Cross-validating %d kinds of features", len(options))
+    path = () if "C" in plan.given else c_path(folds.truth)
     margins = folds.run(_validations(folds, options, parts, path))
     blend = choose_blend(_trials(options, margins, path), held_out)
     return blend, folds.run([partial(folds.fit, trial.settings) for trial in blend])

@@ -25,17 +25,18 @@ class Settings(FeatureSettings):
         return self
 
     def describe(self) -> str:
-        """Such as "60% svm (C = 1) on lemma 1-2-grams, presence × idf"."""
+        """Such as "svm (C = 1) on lemma 1-2-grams, presence × idf; 60% of the blend"."""
         unit = {"characters": "character"}.get(self.tokens, "lemma" if self.lemmas else "word")
         factors = [{"log": "log count"}.get(self.tf, self.tf)]
         factors += ["idf"] * (self.idf != "none")
         factors += [f"{self.label_weighting} weight"] * (self.label_weighting != "none")
         return (
-            f"{self.share:.0%} {self.learner}"
+            self.learner
             + f" (C = {self.C:g})" * (self.learner != "naive_bayes")
             + f" on {unit} {self.ngrams[0]}-{self.ngrams[1]}-grams"
             + " without stop words" * self.drop_stop_words
             + f", {' × '.join(factors)}"
+            + f"; {self.share:.0%} of the blend" * (self.share != 1)
         )
 
 

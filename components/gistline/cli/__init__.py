@@ -3,6 +3,7 @@
 Commands import the workflow inside their functions, so that `--help` does not load spaCy.
 """
 
+import atexit
 import gc
 import io
 import logging
@@ -48,6 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a text's letters.
     # Imports and rows make many objects and few cycles, and each full collection takes 0.1 s.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # Spares the collections that Python runs as it exits.
     arguments = sys.argv[1:] if arguments is None else arguments
     if sys.platform == "win32":  # There, `spacy project` passes on the quotes round a value.
         arguments = [re.sub(r'^"(.*)"$', r"\1", argument) for argument in arguments]

@@ -46,4 +46,5 @@ def audit(
             for own in found.mislabelled[:_ROWS_PRINTED]
         ]
         print_table(("Row", "Label", "Suggested", "Label's score", "Text"), rows)
-    say(f"\nWrote {output}. Start at the top: further down, more of the labels are right.")
+    advice = " Start at the top: further down, more of the labels are right."
+    say(f"\nWrote {output}.{advice if found.mislabelled else ''}")

@@ -54,6 +54,10 @@ def _print_explanation(explanation: "Explanation", top: int) -> None:
         rows.append((sum(item.weight for item in rest), f"({len(rest):,} more)", ""))
     rows += [(explanation.bias, "(bias)", ""), (explanation.margin, "(margin: the sum)", "")]
     print_table(["weight", "term", "characters"], [(f"{row[0]:+.2f}", *row[1:]) for row in rows])
+    if not shown:
+        say("The model knows no term of this text, so the score is the label's base rate.")
+    elif any(len(term) > 2 and term[0] + term[-1] == "[]" for term, *_ in shown):
+        say("A term in [brackets] is a run of characters, which may be part of a word.")
 
 
 def _print_highlighted(explanation: "Explanation") -> None:

@@ -42,7 +42,7 @@ def print_scores(scores: "Evaluation", most_labels: int | None = None) -> None:
     )
     if hidden := len(commonest) - len(shown):
         say(f"The pipeline's meta.json has the scores of {counted(hidden, 'rarer label')}.")
-    _print_thresholds(scores.thresholds)
+    _print_thresholds(scores.thresholds, scores.multilabel)
 
 
 def print_confusion(scores: "Evaluation") -> None:
@@ -78,10 +78,12 @@ def print_mistakes(scores: "Evaluation", most: int) -> None:
     )
 
 
-def _print_thresholds(thresholds: dict[str, float]) -> None:
+def _print_thresholds(thresholds: dict[str, float], multilabel: bool) -> None:
     values = set(thresholds.values())
     if len(thresholds) > 1 and len(values) == 1:
         say(f"Threshold: a label is predicted from a score of {values.pop():g}.")
     elif thresholds:
         pairs = (f"{label} from a score of {value:g}" for label, value in thresholds.items())
         say(f"Thresholds: {listed(pairs, 12)}.")
+    if thresholds and not multilabel:
+        say("That gives up a little accuracy to find rare labels, which the baseline never does.")

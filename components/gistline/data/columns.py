@@ -133,6 +133,18 @@ def choose_label(table: Table, sample: Sample, text: list[int], options: ReadOpt
     return [found.position for found in candidates]
 
 
+def unread_prose(table: Table, sample: Sample, used: list[int]) -> list[str]:
+    """The names of other columns that read like texts, such as a subject beside a body."""
+    return [
+        found.name
+        for found in _profiles(table, sample)
+        if found.position not in used
+        and found.name not in table.unnamed
+        and found.words >= 3
+        and found.distinct > len(sample) / 10
+    ]
+
+
 def join_text(cells: list[Any], positions: list[int]) -> str:
     """A row's text: its text columns, with a blank line between them."""
     if len(positions) == 1:

@@ -40,7 +40,8 @@ def label_cells(
         where = rows_named([rows[index][0] for index in refused])
         notes.append(f"Left {where} unlabelled: the answer is reject or ignore.")
     separator = options.label_separator
-    if separator is None and not table.fixed_roles and (separator := find_separator(cells)):
+    guesses = separator is None and not table.fixed_roles
+    if guesses and (separator := find_separator(cells, options.known_labels)):
         notes.append(
             f'Split the label cells at "{separator}". '
             "To keep them whole, give --label-separator none."

@@ -54,13 +54,21 @@ def is_yes(cell: Any) -> bool:
         return text in ("true", "yes", "y", "x")
 
 
-def find_separator(cells: Iterable[Any]) -> str | None:
-    """The mark that joins several labels in a cell, if its parts recur in other combinations."""
+def find_separator(cells: Iterable[Any], known: Sequence[str] = ()) -> str | None:
+    """The mark that joins several labels in a cell, if its parts recur in other combinations.
+
+    A model's `known` labels settle it, even in a file too short for anything to recur.
+    """
+    keys = set(map(label_key, known))
     values = {cell for cell in cells if isinstance(cell, str) and not cell.startswith("[")}
     for separator in "|;,":
         joined = [value for value in values if separator in value]
         if all(NUMBER.fullmatch(value) and value.count(",") == 1 for value in joined):
             continue
+        if not keys.isdisjoint(map(label_key, joined)):
+            continue
+        if any(keys.issuperset(map(label_key, value.split(separator))) for value in joined):
+            return separator
         parts = {value: {part.strip() for part in value.split(separator)} for value in values}
         uses = Counter(part for found in parts.values() for part in found)
         shared = sum(any(uses[part] > 1 for part in parts[value]) for value in joined)

@@ -11,6 +11,7 @@ from gistline.data.columns import (
     find_column,
     join_text,
     require_column,
+    unread_prose,
 )
 from gistline.data.dataset import Dataset
 from gistline.data.decoding import REPLACEMENT, invalid_byte_note
@@ -113,6 +114,9 @@ def _append(dataset: Dataset, group: _Group, options: ReadOptions) -> list[bool]
     if not table.fixed_roles:
         labels_from = f'labels from "{label_name}"' if label_name else "no label column"
         notes.append(f'{table.name}: text from "{" + ".join(text_names)}", {labels_from}.')
+        chosen = options.text or options.preferred_text
+        if not chosen and (others := unread_prose(table, sample, text + label)):
+            notes.append(f"There is more text in {listed(others)}. To read it too, repeat --text.")
 
     usable, skipped = [], defaultdict(list)
     for index, (row, cells) in enumerate(group.rows):

@@ -11,6 +11,7 @@ from numba.core import cgutils
 # Sums may be reordered, so that they vectorize. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
+    "no_cfunc_wrapper": True,  # No kernel is passed as a value, and it takes time to compile.
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
 }

@@ -14,6 +14,7 @@ from gistline.data.options import ReadOptions
 from gistline.data.read import read_splits
 from gistline.errors import GistlineError
 from gistline.pipeline.examples import to_examples
+from gistline.pipeline.summary import as_in_training
 
 _datasets: WeakValueDictionary[tuple[object, ...], Dataset] = WeakValueDictionary()
 
@@ -32,20 +33,24 @@ class FileCorpus:
         self._dataset: Dataset | None = None
         self.options = ReadOptions(**{name: _frozen(value) for name, value in options.items()})
 
-    def read(self) -> Dataset:
-        """`spacy train` makes a reader for its loop and for each component. They share a read."""
+    def read(self, nlp: Language) -> Dataset:
+        """`spacy train` makes a reader for its loop and for each component. They share a read.
+
+        The dev file is read after fitting, so it leans to the training file's columns and labels.
+        """
         if self.path is None:
             raise GistlineError("The corpus has no path. Give --paths.train and --paths.dev.")
         if self._dataset is None:
             path = Path(self.path).resolve()
             key = path, path.is_file() and path.stat().st_mtime_ns, repr(self.options)
-            self._dataset = _datasets.get(key) or read_splits(self.path, self.options)[0]
+            options = as_in_training(nlp, self.options)
+            self._dataset = _datasets.get(key) or read_splits(self.path, options)[0]
             if path.is_file():
                 _datasets[key] = self._dataset
         return self._dataset
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        yield from to_examples(nlp, self.read())
+        yield from to_examples(nlp, self.read(nlp))
 
 
 def _frozen(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """What a pipeline's `meta["gistline"]` says of its training data. It holds no text."""
 
+from dataclasses import replace
 from typing import Any
 
 from spacy.language import Language
@@ -28,6 +29,18 @@ def record_label_rules(nlp: Language, reading: ReadOptions) -> None:
         "label_map": dict(reading.label_map),
         "drop_labels": list(reading.drop_labels),
     }
+
+
+def as_in_training(nlp: Language, reading: ReadOptions) -> ReadOptions:
+    """`reading`, leaning to the columns and labels that `nlp` was trained on."""
+    summary = summary_of(nlp)
+    return replace(
+        reading,
+        label_separator=reading.label_separator or summary.get("label_separator"),
+        preferred_text=tuple(summary.get("text_columns", ())),
+        preferred_label=summary.get("label_column"),
+        known_labels=tuple(summary.get("label_counts", ())),
+    )
 
 
 def summary_of(nlp: Language) -> dict[str, Any]:

@@ -93,7 +93,7 @@ class Trainable(Component, Generic[Model]):
 
     def _fit_on_reader(self, reader: Reader, batch: list[Example]) -> None:
         if isinstance(reader, FileCorpus):
-            dataset = reader.read()
+            dataset = reader.read(self.nlp)
             # A loaded pipeline's config still names its old corpus, and a loop written by hand
             # does not mean that one.
             given = {example.predicted.text for example in batch}

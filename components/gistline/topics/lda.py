@@ -136,10 +136,12 @@ def _update(side: _Side, steps: int = 1) -> None:
 @kernel
 def _to_shares(text_counts: np.ndarray, topics: int, prior: float) -> np.ndarray:
     shares = np.empty((len(text_counts), topics), np.float32)
-    for text, counts in enumerate(text_counts):
-        words = counts.sum() + topics * prior
+    for text in range(len(shares)):
+        words = topics * prior
         for topic in range(topics):
-            shares[text, topic] = (counts[topic] + prior) / words
+            words += text_counts[text, topic]
+        for topic in range(topics):
+            shares[text, topic] = (text_counts[text, topic] + prior) / words
     return shares
 
 

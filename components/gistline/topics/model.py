@@ -122,8 +122,10 @@ class TopicModel:
 
 @kernel
 def _leading_topics(shares: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    leading = np.full(len(shares), NO_TOPIC)
+    leading = np.empty(len(shares), np.int64)
     for text in range(len(shares)):
-        if offsets[text + 1] > offsets[text]:
-            leading[text] = shares[text].argmax()
+        best = 0
+        for topic in range(shares.shape[1]):
+            best = topic if shares[text, topic] > shares[text, best] else best
+        leading[text] = best if offsets[text + 1] > offsets[text] else NO_TOPIC
     return leading

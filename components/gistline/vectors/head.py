@@ -84,7 +84,9 @@ def _solve(points: np.ndarray, truth: Truth, strength: float) -> tuple[np.ndarra
             joint.fit(points, right if len(truth.labels) > 1 else right.ravel())
             weights[:], biases[:] = joint.coefs_[0], joint.intercepts_[0]
         else:
-            model = LogisticRegression(C=strength, max_iter=300).fit(points, right.argmax(axis=1))
+            # A weight on every text acts as C does, and its name is the same in every release.
+            each = np.full(len(points), strength)
+            model = LogisticRegression(max_iter=300).fit(points, right.argmax(axis=1), each)
             columns = model.classes_[-len(model.coef_) :]
             weights[:, columns], biases[columns] = model.coef_.T, model.intercept_
     return weights[:, truth.outputs], biases[truth.outputs]

@@ -10,7 +10,7 @@ from gistline.data.dataset import Dataset
 from gistline.data.inputs import Paths
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_splits
-from gistline.pipeline.summary import summary_of
+from gistline.pipeline.summary import as_in_training, summary_of
 from gistline.workflow.predict import decision_of
 
 logger = logging.getLogger("gistline")
@@ -26,13 +26,8 @@ def reading_for(nlp: Language, reading: ReadOptions) -> ReadOptions:
             drop_labels=tuple(summary.get("drop_labels", ())),
             remembered_rules=True,
         )
-    return replace(
-        reading,
-        label_separator=reading.label_separator or summary.get("label_separator"),
-        preferred_text=tuple(summary.get("text_columns", ())),
-        preferred_label=summary.get("label_column"),
-        known_labels=decision.labels if decision else (),
-    )
+    # A classifier of spaCy's own has labels too, and no summary.
+    return replace(as_in_training(nlp, reading), known_labels=decision.labels if decision else ())
 
 
 def read_test_rows(nlp: Language, paths: Paths, reading: ReadOptions) -> Dataset:

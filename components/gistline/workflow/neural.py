@@ -68,6 +68,8 @@ def train_neural(
         raise GistlineError(f'The model "{model}" needs labels. For topics alone, leave it out.')
     if model != "vectors":
         require_extra("neural", f'The model "{model}"')
+    elif "vectors" not in own | dict((components or {}).get(CLASSIFIERS[model], {})):
+        require_extra("vectors", "Training word vectors")
     use_gpu(gpu_id)
 
     nlp = fit_pipeline(dataset, lang, {CLASSIFIERS[model]: own}, topics, seed, components)
