@@ -35,7 +35,7 @@ def test_held_out_rows_are_scored_unseen_and_then_learnt_from(data, model, monke
     _, out, err = run("train", data, "-o", model, "--topics", 4)
     nlp = spacy.load(model)
     assert seen == [160, 200]
-    assert "Refitting on all 200 rows" in err and err.count("Trying") == 1
+    assert "Refitting on all 200 rows" in err and err.count("Cross-validating") == 1
     assert "Majority baseline" in out and nlp.get_pipe("topic_tagger").labels[0] in out
     held_out = summary(model)["held_out"]
     assert held_out["texts"] == 40 and "misclassified" not in held_out

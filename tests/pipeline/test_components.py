@@ -200,6 +200,7 @@ def test_a_doc_is_freed_without_waiting_for_the_garbage_collector(nlp):
     nlp(TEXTS[0])
     gc.disable()
     try:
-        assert weakref.ref(nlp(TEXTS[1]))() is None
+        doc = weakref.ref(nlp(TEXTS[1]))
+        assert doc() is None
     finally:
         gc.enable()
