@@ -102,9 +102,10 @@ def stock_spacy(data: Path) -> None:
             "nlp(text), 25,000 texts": lambda nlp: deque(map(nlp, test.texts), 0),
         }
         for work, job in jobs.items():
-            models = (folder / own / "model-best" for own in ("default", "stock"))
-            seconds = [newly_loaded(model, job, 3) for model in models]
-            compare(work, seconds[0], "stock spaCy", seconds[1])
+            models = [folder / own / "model-best" for own in ("default", "stock")]
+            turns = [[newly_loaded(model, job, 1) for model in models] for _ in range(3)]
+            own, theirs = np.median(turns, axis=0).tolist()
+            compare(work, own, "stock spaCy", theirs)
 
 
 def grid(data: Path) -> None:

@@ -83,7 +83,6 @@ def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
 
     stacked = np.stack([part.ravel() for part in margins])
     targets = truth.dense()[:, truth.outputs]
-    is_softmax = not (truth.multilabel or truth.is_binary)
     # Naive Bayes margins run to hundreds, an SVM's to about one.
     sizes = np.maximum(np.abs(stacked).mean(axis=1) / 1.5, 1)
     stacked /= sizes[:, None]
@@ -96,7 +95,7 @@ def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         slopes, shift = point[:-1], point[-1]
         logits = np.einsum("m,mc->c", slopes.astype(np.float32), stacked) + np.float32(shift)
-        normalizers, errors = _log_partition(logits.reshape(targets.shape), is_softmax)
+        normalizers, errors = _log_partition(logits.reshape(targets.shape), truth.is_softmax)
         loss = (weights * normalizers).sum(dtype=np.float64) - logits[right].sum(dtype=np.float64)
         errors *= weights
         errors[right] -= 1
@@ -109,7 +108,8 @@ def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
     start = np.append(np.full(len(margins), _USUAL_SLOPE / len(margins)), 0)
     bounds = [(1e-3, None)] * len(margins) + [(None, None)]
     found = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
-    return Calibration(found.x[:-1] / sizes, 0.0 if is_softmax else float(found.x[-1]), found.fun)
+    shift = 0.0 if truth.is_softmax else float(found.x[-1])
+    return Calibration(found.x[:-1] / sizes, shift, found.fun)
 
 
 def _thinned(margins: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -23,7 +23,7 @@ _NEGLIGIBLE = 0.001
 _MOST_WEIGHTS = 2_000_000
 _FEWEST_WEIGHTS_A_LABEL = 500
 _MOST_NAIVE_BAYES_WEIGHTS = 50_000_000
-_FEWEST_FOR_LANES = 5
+_FEWEST_FOR_LANES = 4
 
 Fitter = Callable[[range, Sequence[float]], Iterator[np.ndarray]]
 """For a group of labels and each C, the weights as `Solver.fit` gives them."""
@@ -125,7 +125,7 @@ def _naive_bayes(matrix: Rows, truth: Truth) -> Fitter:
         inside = matrix.holders(rows)
         likelihood = (inside + 0.5) / (len(rows) + 1)
         # Exclusive labels compete in the softmax, so whatever they share may be divided out.
-        if truth.is_binary or truth.multilabel:
+        if not truth.is_softmax:
             rest = (holders - inside + 0.5) / (matrix.height - len(rows) + 1)
         else:
             rest = (holders + 0.5) / (matrix.height + 1)

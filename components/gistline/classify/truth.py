@@ -43,6 +43,11 @@ class Truth:
         return len(self.labels) == 2 and not self.multilabel
 
     @property
+    def is_softmax(self) -> bool:
+        """Whether the outputs compete, where otherwise each has a sigmoid of its own."""
+        return not (self.multilabel or self.is_binary)
+
+    @property
     def outputs(self) -> range:
         """The labels that get a margin. Of two exclusive labels, the second stands for both."""
         return range(int(self.is_binary), len(self.labels))
@@ -69,6 +74,4 @@ class Truth:
         """The margins at which each label scores its share of the texts."""
         counts = self.matrix.holders() + 0.5
         odds = counts / (len(self) + 1 - counts)
-        return np.log(odds if self.multilabel or self.is_binary else counts / len(self))[
-            self.outputs
-        ]
+        return np.log(counts / len(self) if self.is_softmax else odds)[self.outputs]

@@ -98,10 +98,9 @@ class Trainer:
         for rows in by_length(batch.sequences, self.network.ids_a_pass):
             sequences, truth = batch.take(np.array(rows))
             targets = self.network.tensor(truth.dense()[:, truth.outputs].astype(np.float32))
-            is_softmax = not (truth.multilabel or truth.is_binary)
             measure = (
                 functional.cross_entropy
-                if is_softmax
+                if truth.is_softmax
                 else functional.binary_cross_entropy_with_logits
             )
             loss = measure(self.network(sequences), targets, reduction="sum")

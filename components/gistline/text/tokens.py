@@ -111,11 +111,13 @@ def _edges(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @kernel
 def _mark_gaps(codes: np.ndarray, marks: np.ndarray) -> None:
     """Make a token of each gap, but for the one space that a Doc keeps as a flag on a token."""
-    gap_length = 1
-    for i in range(len(marks)):
-        gap_length = gap_length + 1 if marks[i] == GAP else 0
-        if gap_length > 1 or (gap_length == 1 and codes[i] != 32):
-            marks[i] = START if i == 0 or gap_length == 1 or marks[i - 1] == GAP else INSIDE
+    is_token = blank_flags(len(marks))
+    is_token[0] = len(marks) > 0 and marks[0] == GAP
+    after, codes_after, is_token_after = marks[1:], codes[1:], is_token[1:]
+    for i in range(len(after)):
+        is_token_after[i] = (after[i] == GAP) & ((marks[i] == GAP) | (codes_after[i] != 32))
+    for i in flagged_places(is_token):
+        marks[i] = INSIDE if i > 0 and is_token[i - 1] else START
 
 
 @kernel
