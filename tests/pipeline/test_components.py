@@ -204,3 +204,11 @@ def test_a_doc_is_freed_without_waiting_for_the_garbage_collector(nlp):
         assert doc() is None
     finally:
         gc.enable()
+
+
+def test_a_component_that_sat_out_catches_up_on_the_words_it_missed(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    own = spacy.load(tmp_path)
+    with own.select_pipes(disable=TRAINABLE):
+        list(own.pipe(TEXTS[:20]))
+    assert results(map(own, TEXTS[::-1])) == results(map(nlp, TEXTS[::-1]))

@@ -54,7 +54,7 @@ def assemble(lang: str, components: Mapping[str, Mapping[str, Any]]) -> Language
     language_stop_words(lang)  # Refuses an unknown language in plain words.
     tokenizer = {"@tokenizers": "gistline.Tokenizer.v1"}
     # Few Docs at a time stay in the processor's cache. A network needs more, to sort by length.
-    batch_size = 64 if set(components) <= set(COMPONENTS) else 256
+    batch_size = 32 if set(components) <= set(COMPONENTS) else 256
     nlp = spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer, "batch_size": batch_size}})
     for name in sorted(components, key=[*COMPONENTS, *CLASSIFIERS.values()].index):
         _add_component(nlp, name, components[name])

@@ -14,6 +14,7 @@ from spacy.util import minibatch
 from gistline.errors import GistlineError
 from gistline.pipeline.docs import DocBatch
 from gistline.saving import pack, unpack
+from gistline.text.word_types import WordTypes
 
 STATE_FILE = "state.zip"
 _handover = threading.local()
@@ -26,6 +27,7 @@ class Component(Pipe):
     def __init__(self, nlp: Language, name: str) -> None:
         self.nlp = nlp
         self.name = name
+        self._types = WordTypes()
 
     def annotate(self, batch: DocBatch) -> None:
         raise NotImplementedError
@@ -53,19 +55,24 @@ class Component(Pipe):
         """Components that follow each other share one batch, so the Docs' tokens are read once."""
         waiting, batch = vars(_handover).pop("to", (None, None))
         if not (waiting and waiting[0] is self and batch.is_of(docs)):
-            waiting, batch = self._with_followers(docs[0]), DocBatch(docs)
+            waiting, batch = self._start_batch(docs)
         self.annotate(batch)
         if len(waiting) > 1:
             _handover.to = waiting[1:], batch
 
-    def _with_followers(self, doc: Doc) -> list["Component"]:
-        """This component, and those of Gistline's that come straight after it."""
-        components = [component for _, component in self.nlp.components]
+    def _start_batch(self, docs: list[Doc]) -> tuple[list["Component"], DocBatch]:
+        """The batch, and who will read it: this component and Gistline's straight after it."""
+        vocab: Any = docs[0].vocab
+        components: list[Any] = [component for _, component in self.nlp.components]
         # Sourced into another pipeline, it does not know what follows it there.
-        if doc.vocab is not self.nlp.vocab or self not in components:
-            return [self]
-        rest: list[Any] = components[components.index(self) :]
-        return list(takewhile(lambda component: isinstance(component, Component), rest))
+        if vocab is not self.nlp.vocab or self not in components:
+            return [self], DocBatch(docs)
+        rest = components[components.index(self) :]
+        readers = list(takewhile(lambda component: isinstance(component, Component), rest))
+        if self._types.is_full:
+            self._types = WordTypes()
+        # The words of a memory zone must not come back into the vocabulary after it.
+        return readers, DocBatch(docs, types=None if vocab.in_memory_zone else self._types)
 
     def upstream(self) -> list[Any]:
         """The components before this one, with those that `spacy train` froze or disabled."""

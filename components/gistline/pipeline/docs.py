@@ -13,14 +13,17 @@ from gistline.text.batch import Batch
 from gistline.text.cleaning import clean, original_positions
 from gistline.text.tokens import Tokens
 from gistline.text.type_cache import TypeCache
+from gistline.text.word_types import WordTypes
 
 _fragments = TypeCache()
 
 
 class DocBatch(Batch):
-    def __init__(self, docs: Sequence[Doc], remember: bool = True) -> None:
+    def __init__(
+        self, docs: Sequence[Doc], remember: bool = True, types: WordTypes | None = None
+    ) -> None:
         super().__init__((), remember)
-        self.docs = docs
+        self.docs, self._types = docs, types
         self._lengths = list(map(len, docs))
 
     def __len__(self) -> int:
@@ -50,7 +53,8 @@ class DocBatch(Batch):
 
     def _tokenize(self, stream: str) -> Tokens:
         if stream == "words":
-            return self._without_markup(self.column(ORTH))
+            words = self._without_markup(self.column(ORTH))
+            return self._types.attach(words) if self._types else words
         if stream == "lemmas" and (lemmas := self.column(LEMMA)).keys.all():
             return lemmas
         return super()._tokenize(stream)

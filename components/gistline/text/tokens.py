@@ -28,6 +28,8 @@ class Tokens(NamedTuple):
     """Gives the strings at some positions of `keys`."""
     flags_plain_words: bool = False
     """Whether the odd keys are those of plain words, which have only the letters a to z."""
+    shared_map: Callable[..., np.ndarray] | None = None
+    """Stands in for `TypeCache.map`. See `WordTypes`."""
 
 
 class Cut(NamedTuple):

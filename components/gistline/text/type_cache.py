@@ -38,6 +38,8 @@ class TypeCache:
 
         new_plain_word: The value of any plain word that is new, to spare asking about those.
         """
+        if tokens.shared_map and remember:
+            return tokens.shared_map(self, answer)
         if not tokens.flags_plain_words:
             new_plain_word = MISSING
         values, missing, firsts = _recall(self._table, tokens.keys, new_plain_word)
