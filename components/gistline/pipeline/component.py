@@ -62,7 +62,7 @@ class Component(Pipe):
 
     def _start_batch(self, docs: list[Doc]) -> tuple[list["Component"], DocBatch]:
         """The batch, and who will read it: this component and Gistline's straight after it."""
-        vocab: Any = docs[0].vocab
+        vocab = docs[0].vocab
         components: list[Any] = [component for _, component in self.nlp.components]
         # Sourced into another pipeline, it does not know what follows it there.
         if vocab is not self.nlp.vocab or self not in components:
@@ -72,7 +72,8 @@ class Component(Pipe):
         if self._types.is_full:
             self._types = WordTypes()
         # The words of a memory zone must not come back into the vocabulary after it.
-        return readers, DocBatch(docs, types=None if vocab.in_memory_zone else self._types)
+        in_zone = vocab.in_memory_zone  # type: ignore[attr-defined]
+        return readers, DocBatch(docs, types=None if in_zone else self._types)
 
     def upstream(self) -> list[Any]:
         """The components before this one, with those that `spacy train` froze or disabled."""
