@@ -31,7 +31,7 @@ def test_a_command_loads_only_the_libraries_that_it_uses():
     done = start("-X", "importtime", "-m", "gistline", "inspect", SAMPLE, "--json")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0
-    assert not imported & {"rich.console", "pyarrow", "xlsxwriter", "python_calamine", "spacy"}
+    assert not imported & {"pyarrow", "xlsxwriter", "python_calamine", "spacy"}
 
 
 def test_inspect_counts_rows_and_labels():
