@@ -32,6 +32,12 @@ class Table:
     fixed_roles: bool = False
     # It came from a test/ folder, or from a file named test beside one named train.
     held_out: bool = False
+    # The separator of a delimited file. None if the file has only one column.
+    separator: str | None = None
+    # The name of the workbook sheet that was read.
+    sheet: str | None = None
+    # The header's row number, as a spreadsheet shows it. None if there is no header.
+    header_row: int | None = None
 
 
 def unused_name(name: str, taken: list[str]) -> str:

@@ -51,7 +51,17 @@ def read_delimited(text: TextSource, dialect: Dialect, options: ReadOptions) -> 
             )
 
     kind = "tsv" if dialect.separator == "\t" else "csv"
-    return Table(text.name, kind, layout.columns, rows, text.encoding, layout.notes, layout.unnamed)
+    return Table(
+        text.name,
+        kind,
+        layout.columns,
+        rows,
+        text.encoding,
+        layout.notes,
+        layout.unnamed,
+        separator=dialect.separator if width > 1 else None,
+        header_row=layout.header_row,
+    )
 
 
 def _records(

@@ -31,6 +31,7 @@ class Layout:
     columns: list[str]
     unnamed: frozenset[str]
     notes: list[str]
+    header_row: int | None
 
 
 def find_layout(name: str, sample: Sequence[Sequence[Any]], options: ReadOptions) -> Layout:
@@ -65,7 +66,7 @@ def find_layout(name: str, sample: Sequence[Sequence[Any]], options: ReadOptions
     if not has_header:
         notes.append(f"{name} has no header, so its first row is data.")
     skip = used[start] + has_header if start or has_header else 0
-    return Layout(skip, columns, frozenset(unnamed), notes)
+    return Layout(skip, columns, frozenset(unnamed), notes, skip if has_header else None)
 
 
 def _find_start(rows: list[list[str]], options: ReadOptions) -> tuple[int, bool]:

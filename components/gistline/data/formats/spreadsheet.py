@@ -45,6 +45,8 @@ def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
         notes=layout.notes,
         unnamed=layout.unnamed,
         schemaless=True,
+        sheet=sheet.name,
+        header_row=layout.header_row,
     )
 
 
