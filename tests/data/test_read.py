@@ -236,3 +236,16 @@ def test_known_labels_settle_the_separator_in_a_short_file(read):
     known = ("eggs", "milk", "salt, pepper")
     assert read({"label": ["eggs|milk", "eggs"]}, known_labels=known).labels[0] == known[:2]
     assert read({"label": ["salt, pepper", "salt"]}, known_labels=known).labels[0] == known[2:]
+
+
+def test_unknown_labels_stay_with_their_rows():
+    dataset = Dataset(["a", "b"], [("x",), ()], multilabel=True, unknown_labels=[(), ("x",)])
+    assert dataset.take([1, 0]).unknown_labels == [("x",), ()]
+    assert dataset.take([0]).unknown_labels == []
+
+
+def test_a_second_file_is_read_like_the_first(read, save):
+    first = read({"mood": ["Good", "Bad"] * 4})
+    path = save("b.csv", "town,words,mood\nx,so good,good\ny,so nice,good\nx,so bad,bad\n")
+    second = read_dataset(path, first.reading_alike(ReadOptions(balance=True)))
+    assert second.labels == [("Good",), ("Good",), ("Bad",)]

@@ -8,6 +8,7 @@ from typing import Any
 from gistline.data.cells import cell_text
 from gistline.data.labels import Labels, check_classes, merge_spellings, parse_cell
 from gistline.data.limits import check_text_lengths
+from gistline.data.options import ReadOptions
 from gistline.errors import GistlineError
 
 
@@ -29,6 +30,9 @@ class Dataset:
     columns: dict[str, list[Any]] = field(default_factory=dict)
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
+    # For each row, the labels of which it is not known whether they apply, such as the keys
+    # missing from spaCy's `cats` in multi-label data. Empty when every answer is known.
+    unknown_labels: list[tuple[str, ...]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.rows = self.rows or list(range(1, len(self.texts) + 1))
@@ -71,10 +75,12 @@ class Dataset:
     def take(self, indices: Iterable[int]) -> "Dataset":
         """The rows at these positions, in this order."""
         chosen = list(map(int, indices))
+        unknown = [self.unknown_labels[index] for index in chosen] if self.unknown_labels else []
         return replace(
             self,
             texts=[self.texts[index] for index in chosen],
             labels=[self.labels[index] for index in chosen],
+            unknown_labels=unknown if any(unknown) else [],
             rows=[self.rows[index] for index in chosen],
             notes=list(self.notes),
             columns={
@@ -89,6 +95,19 @@ class Dataset:
     def label_counts(self) -> dict[str, int]:
         """How many rows have each label, in the order of the labels' names."""
         return dict(sorted(Counter(label for row in self.labels if row for label in row).items()))
+
+    def reading_alike(self, options: ReadOptions) -> ReadOptions:
+        """The options that read a second file like this one.
+
+        They prefer this data's columns and its spellings of the labels, and never balance.
+        """
+        return replace(
+            options,
+            balance=False,
+            preferred_text=self.text_columns,
+            preferred_label=self.label_column,
+            known_labels=tuple(self.label_counts()),
+        )
 
 
 def as_texts(values: Iterable[Any]) -> list[str]:
