@@ -8,7 +8,7 @@ import numpy as np
 from spacy.language import Language
 
 from gistline.data.dataset import Dataset
-from gistline.data.fingerprint import share_seen
+from gistline.data.fingerprint import was_trained_on
 from gistline.data.split import repeat_groups
 from gistline.errors import GistlineError
 from gistline.native.threads import in_parallel
@@ -49,8 +49,8 @@ class Contents:
     training: dict[str, Any]
     """The pipeline's own summary of its training."""
     models: list[str]
-    seen: float
-    """About what share of the texts the pipeline was trained on."""
+    seen: bool
+    """Whether the pipeline was trained on many of the texts."""
     data: DataSummary
     scores: Scores | None
     mistakes: list[ShownMistake]
@@ -73,7 +73,7 @@ def gather(nlp: Language, dataset: Dataset, tuning: Path | None) -> Contents:
         lang=str(nlp.lang),
         training=training,
         models=[own.settings.describe() for own in textcat.fitted.members] if textcat else [],
-        seen=share_seen(dataset.texts, training.get("fingerprint", [])),
+        seen=was_trained_on(dataset.texts, training.get("fingerprint")),
         data=data,
         scores=scores,
         mistakes=confident_mistakes(nlp, scores.evaluation) if scores else [],

@@ -11,7 +11,6 @@ from gistline.report.phrasing import percent, quoted
 from gistline.report.scores import Scores
 from gistline.report.terms import ANY_LENGTH
 
-_SOME_SEEN, _MOST_SEEN = 0.05, 0.9
 _FEW_TEXTS = 100
 _FEWEST_TO_JUDGE_A_LABEL = 10
 _NOTABLE_GAP = 0.05
@@ -30,23 +29,21 @@ def findings(contents: Contents) -> list[Finding]:
     found: list[Finding] = []
     if scores := contents.scores:
         found += [*_seen(contents), _verdict(scores, contents.seen), *_weakness(scores)]
-        found += _confidence(scores) if contents.seen < _MOST_SEEN else []
+        found += [] if contents.seen else _confidence(scores)
     return [*found, *_terms(contents), *_topics(contents), *_data(contents)]
 
 
 def _seen(contents: Contents) -> Iterator[Finding]:
-    if contents.seen < _SOME_SEEN:
+    if not contents.seen:
         return
-    headline = "The model was trained on these texts, so the scores below flatter it."
-    if contents.seen < _MOST_SEEN:
-        headline = f"The model was trained on about {contents.seen:.0%} of these texts."
+    headline = "The model was trained on these texts, or many of them, so the scores flatter it."
     detail = "It will do worse on new ones. For a fair test, report on texts that it has not seen."
     if held_out := contents.training.get("held_out"):
         detail += f" On texts held out of training, accuracy was {percent(held_out['accuracy'])}."
     yield Finding("warning", headline, detail, "scores")
 
 
-def _verdict(scores: Scores, seen: float) -> Finding:
+def _verdict(scores: Scores, seen: bool) -> Finding:
     evaluation, baseline = scores.evaluation, scores.evaluation.baseline
     texts = counted(evaluation.texts, "text")
     if evaluation.multilabel:
@@ -61,7 +58,7 @@ def _verdict(scores: Scores, seen: float) -> Finding:
     detail = f"Always answering {quoted(baseline.label)} would score {percent(usual)}."
     if score.low <= usual:
         return Finding("warning", headline, f"{detail} The model is not clearly better.", "scores")
-    if seen >= _SOME_SEEN:
+    if seen:
         return Finding("note", headline, detail, "scores")
     detail += f" On more texts like these, expect {percent(score.low)} to {percent(score.high)}."
     if evaluation.texts < _FEW_TEXTS:

@@ -6,7 +6,7 @@ import logging
 from spacy.language import Language
 
 from gistline.data.atomic import PathLike, atomic_file
-from gistline.data.fingerprint import share_seen
+from gistline.data.fingerprint import was_trained_on
 from gistline.data.inputs import Paths, path_list
 from gistline.data.options import ReadOptions
 from gistline.data.write import write_table
@@ -16,7 +16,6 @@ from gistline.workflow.inputs import log_notes, read_test_rows
 from gistline.workflow.predict import decision_of
 
 logger = logging.getLogger("gistline")
-_MUCH_SEEN = 0.3
 
 
 def evaluate_files(
@@ -35,7 +34,7 @@ def evaluate_files(
     else:
         dataset = read_test_rows(nlp, inputs, reading)
         scores = evaluate_dataset(nlp, dataset)
-        if share_seen(dataset.texts, summary_of(nlp).get("fingerprint", [])) > _MUCH_SEEN:
+        if was_trained_on(dataset.texts, summary_of(nlp).get("fingerprint")):
             logger.warning("Many of these texts were trained on, so the scores are too high.")
     if scores and mistakes:
         _write_mistakes(scores, mistakes, inputs)
