@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gistline.errors import GistlineError as GistlineError
+    from gistline.ship.cluster.frames import predict_dask as predict_dask
+    from gistline.ship.cluster.topics import train_topics_dask as train_topics_dask
     from gistline.workflow.audit import audit as audit
-    from gistline.workflow.cluster.frames import predict_dask as predict_dask
-    from gistline.workflow.cluster.topics import train_topics_dask as train_topics_dask
     from gistline.workflow.estimator import TextClassifier as TextClassifier
     from gistline.workflow.evaluate import evaluate as evaluate
     from gistline.workflow.explain import explain as explain
@@ -32,11 +32,11 @@ _MODULES = {
     "evaluate": "workflow.evaluate",
     "explain": "workflow.explain",
     "predict": "workflow.predict",
-    "predict_dask": "workflow.cluster.frames",
+    "predict_dask": "ship.cluster.frames",
     "save_pipeline": "workflow.storage",
     "strongest_terms": "workflow.explain",
     "train": "workflow.train",
-    "train_topics_dask": "workflow.cluster.topics",
+    "train_topics_dask": "ship.cluster.topics",
     "tune": "workflow.tune",
     "vectorize": "workflow.vectorize",
 }

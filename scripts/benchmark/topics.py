@@ -15,11 +15,11 @@ from sklearn.metrics import normalized_mutual_info_score
 
 import gistline
 from gistline.features.rows import Rows
+from gistline.models.topics.lda import Lda
+from gistline.models.topics.quality import coherence, perplexity, top_columns
 from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.recipes.imdb import TOPIC_TERMS, without_line_breaks
 from gistline.text.lemmas import lemmatizer
-from gistline.topics.lda import Lda
-from gistline.topics.quality import coherence, perplexity, top_columns
 from gistline.workflow.parts import need
 
 _TEXTS_FOR_PERPLEXITY = 3_000

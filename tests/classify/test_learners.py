@@ -11,11 +11,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 import gistline
-from gistline.classify.learners import fit_linear, margins_along
-from gistline.classify.solver import Solver, squared_norms
-from gistline.classify.truth import Truth
+from gistline.classify.targets import Targets
 from gistline.features.products import Multiplier
 from gistline.features.rows import Rows
+from gistline.models.ngrams.learners import fit_linear, margins_along
+from gistline.models.ngrams.solver import Solver, squared_norms
 from gistline.native.lanes import LANES
 
 PEERS = {
@@ -59,7 +59,7 @@ def test_labels_fitted_together_each_find_scikit_learns_weights(seed):
 @pytest.mark.parametrize("learner", ["svm", "logistic", "naive_bayes"])
 def test_validation_scores_with_the_model_that_would_be_kept(learner, count):
     rows = Rows.from_scipy(problem(count)[0])
-    truth = Truth.from_labels([[str(row % count)] for row in range(80)], False)
+    truth = Targets.from_labels([[str(row % count)] for row in range(80)], False)
     (margins,) = margins_along(rows, truth, learner, [1], rows)
     assert np.allclose(margins, fit_linear(rows, truth, learner, 1).margins(rows), atol=0.01)
 
@@ -92,7 +92,7 @@ def test_weights_stay_sparse_with_hundreds_of_labels():
     columns[:, 0] = rng.integers(6000, size=3000)
     matrix = sparse.csr_matrix((np.full(15000, 0.45), columns.ravel(), np.arange(0, 15001, 5)))
     matrix.sum_duplicates()
-    truth = Truth.from_labels([[f"{label:03}"] for label in labels], False)
+    truth = Targets.from_labels([[f"{label:03}"] for label in labels], False)
     rows = Rows.from_scipy(matrix)
     linear = fit_linear(rows, truth, "svm", 1)
     assert (linear.margins(rows).argmax(axis=1) == labels).all()

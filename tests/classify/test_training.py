@@ -14,7 +14,7 @@ import gistline
 from gistline import GistlineError
 from gistline.classify.calibration import calibrate
 from gistline.classify.metrics import calibration_error, measure
-from gistline.classify.truth import Truth
+from gistline.classify.targets import Targets
 from gistline.text import corpus
 
 
@@ -176,7 +176,7 @@ def test_a_corpus_beyond_the_sample_is_fitted_on_every_row(monkeypatch):
     ],
 )
 def test_an_impossible_setting_is_refused_by_name_before_training(config, named, monkeypatch):
-    monkeypatch.delattr("gistline.classify.fitting.fit_classifier")
+    monkeypatch.delattr("gistline.models.ngrams.fitting.fit_classifier")
     with pytest.raises(GistlineError, match=named):
         train(*reviews(20), **config)
 
@@ -233,6 +233,6 @@ def test_calibrating_on_a_sample_of_many_margins_finds_the_planted_slope():
     margins = rng.normal(-1, 0.3, (3000, 200)).astype(np.float32)
     right = rng.random(margins.shape) < expit(5 * margins + 0.5)
     rows = [[f"{label:03}" for label in np.flatnonzero(row)] for row in right]
-    found = calibrate([margins], Truth.from_labels(rows, True))
+    found = calibrate([margins], Targets.from_labels(rows, True))
     assert found.slopes[0] == pytest.approx(5, abs=0.15)
     assert found.shift == pytest.approx(0.5, abs=0.1)

@@ -3,8 +3,8 @@ import spacy
 from commands import SAMPLE, read_csv, refusal, run, write_csv
 from planted import chinese_reviews, reviews
 
+from gistline.ship.package import requirements
 from gistline.workflow import train_files
-from gistline.workflow.package import requirements
 
 QUICK = ("--no-tune", "--topics", 0)
 

@@ -15,7 +15,7 @@ from spacy.cli.train import train as spacy_train
 
 import gistline
 from gistline.data.dataset import Dataset
-from gistline.neural.pretrained import load_pretrained
+from gistline.models.encoder.pretrained import load_pretrained
 from gistline.pipeline.assembly import CLASSIFIERS
 from gistline.workflow.neural import train_neural
 from gistline.workflow.storage import save_pipeline

@@ -3,10 +3,10 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pack_sequence
 
-from gistline.neural.bilstm import BiLstm, length_limit
-from gistline.neural.encoder import Encoder
-from gistline.neural.pretrained import load_pretrained
-from gistline.neural.settings import BiLstmShape
+from gistline.models.bilstm.network import BiLstm, length_limit
+from gistline.models.encoder.pretrained import load_pretrained
+from gistline.models.encoder.torch_encoder import Encoder
+from gistline.models.neural.settings import BiLstmShape
 
 
 @pytest.fixture(scope="module")

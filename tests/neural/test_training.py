@@ -56,6 +56,6 @@ def test_on_a_plateau_the_rate_is_cut_and_training_stops_at_its_best_epoch():
 
 def test_a_run_says_how_long_it_will_take(monkeypatch, caplog):
     caplog.set_level(logging.INFO, "gistline")
-    monkeypatch.setattr("gistline.neural.training._SECONDS_TO_ESTIMATE", 0)
+    monkeypatch.setattr("gistline.models.neural.training._SECONDS_TO_ESTIMATE", 0)
     train(epochs=1)
     assert caplog.text.index("Training will take about") < caplog.text.index("Epoch 1")

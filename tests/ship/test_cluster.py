@@ -21,12 +21,12 @@ from planted import reviews, subject_labels, topic_corpus
 import gistline
 from gistline.data.options import ReadOptions
 from gistline.errors import GistlineError
+from gistline.models.topics.quality import perplexity
+from gistline.ship.cluster import workers as cluster_workers
+from gistline.ship.cluster.files import predict_on_cluster
+from gistline.ship.cluster.frames import predict_dask
+from gistline.ship.cluster.topics import train_topics_dask
 from gistline.text.batch import Batch
-from gistline.topics.quality import perplexity
-from gistline.workflow.cluster import workers as cluster_workers
-from gistline.workflow.cluster.files import predict_on_cluster
-from gistline.workflow.cluster.frames import predict_dask
-from gistline.workflow.cluster.topics import train_topics_dask
 from gistline.workflow.score_files import rows_at_a_time, score_files
 from gistline.workflow.storage import save_pipeline
 

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from gistline import saving
-from gistline.workflow.package import build_wheel
+from gistline.ship.package import build_wheel
 
 # The installed plugin is hidden, as in an environment that has only the wheels.
 LOAD_BOTH = """

@@ -12,9 +12,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import gistline
 from gistline.features.rows import Rows
-from gistline.topics.contrast import leans
-from gistline.topics.lda import Lda
-from gistline.topics.quality import coherence, perplexity, stability
+from gistline.models.topics.contrast import leans
+from gistline.models.topics.lda import Lda
+from gistline.models.topics.quality import coherence, perplexity, stability
 
 
 def test_coherence_is_gensims():

@@ -7,8 +7,8 @@ import pytest
 from gensim.models import KeyedVectors
 
 from gistline import GistlineError
-from gistline.vectors.files import read_vectors, write_vectors
-from gistline.vectors.table import WordVectors
+from gistline.models.vectors.files import read_vectors, write_vectors
+from gistline.models.vectors.table import WordVectors
 
 WORDS = ["the", "Movie", "酒店", "007"]
 MATRIX = np.random.default_rng(0).normal(size=(4, 5)).astype(np.float32)

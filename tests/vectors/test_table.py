@@ -3,7 +3,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from gistline import GistlineError
-from gistline.vectors.table import WordVectors
+from gistline.models.vectors.table import WordVectors
 
 WORDS = [f"word{number}" for number in range(50)]
 MATRIX = np.random.default_rng(0).normal(size=(50, 8)).astype(np.float32)

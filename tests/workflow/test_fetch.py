@@ -5,7 +5,7 @@ import pytest
 from commands import refusal, run
 
 from gistline.data.read import read_dataset
-from gistline.workflow import fetch
+from gistline.ship import fetch
 
 
 @pytest.fixture

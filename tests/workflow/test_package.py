@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gistline.errors import GistlineError
-from gistline.workflow.package import build_wheel
+from gistline.ship.package import build_wheel
 
 TEXT = "The pizza was not good."
 LOAD = f"""

@@ -11,7 +11,7 @@ from spacy.cli.train import train as spacy_train
 from thinc.api import Config
 
 from gistline.data.read import read_dataset
-from gistline.workflow.project import project_files
+from gistline.ship.project import project_files
 
 
 def test_the_checkout_holds_what_init_writes():

@@ -1,1 +1,1 @@
-"""Sparse matrices to label scores: solvers, Naive Bayes, tuning, calibration and evidence."""
+"""What all classifiers share: targets, folds, a linear head, the readout and metrics."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gistline.classify.truth import Truth
+from gistline.classify.targets import Targets
 from gistline.native.compiling import kernel
 
 # What is believed before the data speaks. It only matters with a few dozen texts, where the
@@ -62,19 +62,19 @@ class Calibration(NamedTuple):
         return self.tail.bend(blended + self.shift)
 
 
-def calibrate_with_tail(margins: np.ndarray, truth: Truth) -> Calibration:
+def calibrate_with_tail(margins: np.ndarray, targets: Targets) -> Calibration:
     """Calibrate one model, with a steeper tail if it is multi-label and that tail is crowded."""
-    straight = calibrate([margins], truth)
+    straight = calibrate([margins], targets)
     knee = float((_TAIL_LOGIT - straight.shift) / straight.slopes[0])
-    if not truth.multilabel or (margins < knee).mean() < _CROWDED_TAIL:
+    if not targets.multilabel or (margins < knee).mean() < _CROWDED_TAIL:
         return straight
-    (slope, extra), shift, loss, _ = calibrate([margins, np.minimum(margins - knee, 0)], truth)
+    (slope, extra), shift, loss, _ = calibrate([margins, np.minimum(margins - knee, 0)], targets)
     return Calibration(
         np.array([slope]), shift, loss, Tail(float(slope * knee + shift), float(extra / slope))
     )
 
 
-def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
+def calibrate(margins: Sequence[np.ndarray], targets: Targets) -> Calibration:
     """The slopes, none negative, and the shift that give the blended `margins` the least log loss.
 
     For one model that is Platt scaling, or temperature scaling with more than two labels.
@@ -82,20 +82,20 @@ def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
     from scipy.optimize import minimize
 
     stacked = np.stack([part.ravel() for part in margins])
-    targets = truth.dense()[:, truth.outputs]
+    answers = targets.dense()[:, targets.outputs]
     # Naive Bayes margins run to hundreds, an SVM's to about one.
     sizes = np.maximum(np.abs(stacked).mean(axis=1) / 1.5, 1)
     stacked /= sizes[:, None]
-    texts, weights = max(len(truth), 1), np.ones(1, np.float32)
-    if truth.multilabel and targets.size >= _MANY_MARGINS:
-        cells, weights = _thinned(stacked.sum(axis=0).reshape(targets.shape), targets)
-        stacked, targets = stacked[:, cells], targets.ravel()[cells]
-    right = np.flatnonzero(targets)
+    texts, weights = max(len(targets), 1), np.ones(1, np.float32)
+    if targets.multilabel and answers.size >= _MANY_MARGINS:
+        cells, weights = _thinned(stacked.sum(axis=0).reshape(answers.shape), answers)
+        stacked, answers = stacked[:, cells], answers.ravel()[cells]
+    right = np.flatnonzero(answers)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         slopes, shift = point[:-1], point[-1]
         logits = np.einsum("m,mc->c", slopes.astype(np.float32), stacked) + np.float32(shift)
-        normalizers, errors = _log_partition(logits.reshape(targets.shape), truth.is_softmax)
+        normalizers, errors = _log_partition(logits.reshape(answers.shape), targets.is_softmax)
         loss = (weights * normalizers).sum(dtype=np.float64) - logits[right].sum(dtype=np.float64)
         errors *= weights
         errors[right] -= 1
@@ -108,14 +108,14 @@ def calibrate(margins: Sequence[np.ndarray], truth: Truth) -> Calibration:
     start = np.append(np.full(len(margins), _USUAL_SLOPE / len(margins)), 0)
     bounds = [(1e-3, None)] * len(margins) + [(None, None)]
     found = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
-    shift = 0.0 if truth.is_softmax else float(found.x[-1])
+    shift = 0.0 if targets.is_softmax else float(found.x[-1])
     return Calibration(found.x[:-1] / sizes, shift, found.fun)
 
 
-def _thinned(margins: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _thinned(margins: np.ndarray, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The flat places of the margins to fit on, and how many each of them stands for."""
     sample = margins[::_SAMPLED_TEXT]
-    in_question = (margins > np.percentile(sample, _CLEARLY_WRONG_PERCENTILE)) | targets
+    in_question = (margins > np.percentile(sample, _CLEARLY_WRONG_PERCENTILE)) | answers
     kept = in_question.copy()
     kept[::_SAMPLED_TEXT] = True
     weights = np.where(in_question[kept], 1, len(margins) / len(sample)).astype(np.float32)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from gistline.classify.metrics import f_score
-from gistline.classify.truth import Truth
+from gistline.classify.targets import Targets
 from gistline.saving import require
 
 # A label gets its own threshold only if the largest outnumbers it this many times, and the highest
@@ -67,11 +67,11 @@ class Decision:
         return np.array([self.thresholds.get(label, usual) for label in self.labels], np.float32)
 
 
-def learn_decision(scores: np.ndarray, truth: Truth) -> Decision:
+def learn_decision(scores: np.ndarray, targets: Targets) -> Decision:
     """Set the thresholds on held-out `scores`."""
-    right = truth.dense()
-    if not truth.multilabel:
-        return Decision(truth.labels, False, _rare_thresholds(scores, right, truth.labels))
+    right = targets.dense()
+    if not targets.multilabel:
+        return Decision(targets.labels, False, _rare_thresholds(scores, right, targets.labels))
     at_least_one = bool(right.any(axis=1).mean() > 0.99) if len(right) else False
     if at_least_one:
         scores = np.where(scores == scores.max(axis=1, keepdims=True), 1, scores)
@@ -79,8 +79,8 @@ def learn_decision(scores: np.ndarray, truth: Truth) -> Decision:
     candidates = np.geomspace(_LOWEST_MULTILABEL_THRESHOLD, 0.5, 40)
     possible = scores >= candidates[0]
     f1 = _f_score(scores[possible] >= candidates[:, None], right[possible], right.sum(), beta=1)
-    thresholds = dict.fromkeys(truth.labels, _best_of(candidates, f1))
-    return Decision(truth.labels, True, thresholds, at_least_one)
+    thresholds = dict.fromkeys(targets.labels, _best_of(candidates, f1))
+    return Decision(targets.labels, True, thresholds, at_least_one)
 
 
 def _rare_thresholds(

@@ -8,7 +8,7 @@ from gistline.cli.arguments import AsJson, Model
 from gistline.cli.printing import print_json, print_table, printable, say
 
 if TYPE_CHECKING:
-    from gistline.classify.evidence import Explanation, StrongTerm
+    from gistline.models.ngrams.evidence import Explanation, StrongTerm
 
 _NOTICEABLE, _STRONG = 0.15, 0.5
 

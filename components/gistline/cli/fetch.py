@@ -12,6 +12,6 @@ def fetch(
     ] = Path("assets/imdb.jsonl"),
 ) -> None:
     """Download the IMDb reviews, unless the file is there already."""
-    from gistline.workflow.fetch import fetch
+    from gistline.ship.fetch import fetch
 
     fetch(path)

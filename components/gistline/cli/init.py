@@ -13,7 +13,7 @@ def init(
     force: Annotated[bool, Option("--force", help="Replace files that were changed.")] = False,
 ) -> None:
     """Write a spaCy project: project.yml and its configs."""
-    from gistline.workflow.project import write_project
+    from gistline.ship.project import write_project
 
     write_project(folder, force)
     say(f"Wrote {folder / 'project.yml'} and its configs. In that folder, run one of:")

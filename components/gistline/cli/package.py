@@ -16,7 +16,7 @@ def package(
     version: Annotated[str | None, Option(help="Such as 1.2.0.")] = None,
 ) -> None:
     """Build a wheel that installs and loads without Gistline."""
-    from gistline.workflow.package import build_wheel
+    from gistline.ship.package import build_wheel
 
     wheel = build_wheel(model, output, name, version)
     say(f"Built {wheel}")

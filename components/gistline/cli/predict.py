@@ -40,7 +40,7 @@ def predict(
     if scheduler:
         if format or gpu_id >= 0:
             raise GistlineError("--scheduler takes neither --format nor --gpu-id. Leave them out.")
-        from gistline.workflow.cluster.files import predict_on_cluster
+        from gistline.ship.cluster.files import predict_on_cluster
 
         predict_on_cluster(
             model, data, output, reading, scheduler, min_confidence=min_confidence, scores=scores

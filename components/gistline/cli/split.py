@@ -29,7 +29,7 @@ def split(
     topics: Annotated[str | None, Option(help="The config's topics: a number, auto or 0.")] = None,
 ) -> None:
     """Write train.jsonl, dev.jsonl and test.jsonl for spacy train."""
-    from gistline.workflow.prepare import prepare
+    from gistline.workflow.split import prepare
 
     sizes = prepare(
         data,

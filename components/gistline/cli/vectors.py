@@ -14,7 +14,7 @@ from gistline.data.options import ReadOptions
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from gistline.vectors.table import WordVectors
+    from gistline.models.vectors.table import WordVectors
 
 vectors = Typer(help="Train, import, export and query word vectors.", no_args_is_help=True)
 
@@ -91,7 +91,7 @@ def export(
     ],
 ) -> None:
     """Write vectors in word2vec's format."""
-    from gistline.vectors.files import write_vectors
+    from gistline.models.vectors.files import write_vectors
 
     count = write_vectors(_open(source), output, [Path(source)])
     say(f"Wrote {count:,} vectors to {output}")

@@ -53,7 +53,7 @@ def make_ngram_textcat(
     multilabel: bool | None,
     seed: int,
 ) -> Any:
-    from gistline.classify.plan import Plan
+    from gistline.models.ngrams.spec import Plan
     from gistline.pipeline.ngram_textcat import NgramTextcat
 
     return NgramTextcat(nlp, name, Plan(settings, tune, calibrate, seed), multilabel)
@@ -73,8 +73,8 @@ def make_topic_tagger(
     settings: dict[str, Any],
     seed: int,
 ) -> Any:
+    from gistline.models.topics.settings import TopicSettings
     from gistline.pipeline.topic_tagger import TopicTagger
-    from gistline.topics.settings import TopicSettings
 
     values = {"topics": topics, "seed_words": seed_words} | settings
     return TopicTagger(nlp, name, TopicSettings.parse(values), seed)

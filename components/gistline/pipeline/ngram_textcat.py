@@ -11,10 +11,10 @@ import numpy as np
 from spacy.language import Language
 
 from gistline.classify.decision import Decision
-from gistline.classify.model import Classifier
-from gistline.classify.plan import Plan
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
+from gistline.models.ngrams.model import Classifier
+from gistline.models.ngrams.spec import Plan
 from gistline.native.threads import in_parallel
 from gistline.pipeline.stopword_filter import wording_before
 from gistline.pipeline.textcat import Textcat
@@ -49,7 +49,7 @@ class NgramTextcat(Textcat[Classifier]):
         return [member.settings.to_json() for member in self.fitted.members]
 
     def learn(self, corpus: Corpus, dataset: Dataset) -> Classifier:
-        from gistline.classify.fitting import fit_classifier
+        from gistline.models.ngrams.fitting import fit_classifier
 
         if self._multilabel is False and any(
             row is not None and len(row) != 1 for row in dataset.labels

@@ -8,14 +8,14 @@ from spacy.language import Language
 from spacy.training import Example
 
 from gistline.data.dataset import Dataset
+from gistline.models.topics.model import NO_TOPIC, TopicModel
+from gistline.models.topics.quality import coherence, perplexity, top_columns
+from gistline.models.topics.settings import TopicSettings
 from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.extensions import set_extension
 from gistline.pipeline.stopword_filter import wording_before
 from gistline.pipeline.trainable import Trainable
 from gistline.text.corpus import Corpus
-from gistline.topics.model import NO_TOPIC, TopicModel
-from gistline.topics.quality import coherence, perplexity, top_columns
-from gistline.topics.settings import TopicSettings
 
 
 class TopicTagger(Trainable[TopicModel]):
@@ -53,7 +53,7 @@ class TopicTagger(Trainable[TopicModel]):
             set_extension(doc, "topic", None if topic == NO_TOPIC else names[topic])
 
     def learn(self, corpus: Corpus, dataset: Dataset) -> TopicModel:
-        from gistline.topics.fitting import fit_topics
+        from gistline.models.topics.fitting import fit_topics
 
         return fit_topics(corpus, wording_before(self), self.settings, self.seed)
 

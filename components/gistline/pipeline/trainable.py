@@ -7,7 +7,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
-from gistline.classify.truth import Truth
+from gistline.classify.targets import Targets
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
 from gistline.pipeline.component import Component
@@ -126,8 +126,8 @@ class Trainable(Component, Generic[Model]):
             record_training_data(self.nlp, dataset)
 
 
-def labelled_part(corpus: Corpus, dataset: Dataset) -> tuple[Corpus, Truth]:
+def labelled_part(corpus: Corpus, dataset: Dataset) -> tuple[Corpus, Targets]:
     """What a classifier learns from. The unlabelled rows are for the topics."""
     rows = np.flatnonzero([labels is not None for labels in dataset.labels])
     labels = [row for row in dataset.labels if row is not None]
-    return corpus.take(rows), Truth.from_labels(labels, dataset.multilabel)
+    return corpus.take(rows), Targets.from_labels(labels, dataset.multilabel)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import spacy
 
-from gistline.classify.grid import GridRow
 from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
 from gistline.features.counted import Counted
 from gistline.features.settings import FeatureSettings
+from gistline.models.ngrams.grid import GridRow
 from gistline.recipes.figures import Figures
 from gistline.recipes.inputs import read_corpus
 from gistline.report import write_report

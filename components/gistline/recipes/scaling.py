@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gistline.classify.grid import GridRow
 from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.data.split import balance, split
 from gistline.errors import GistlineError
+from gistline.models.ngrams.grid import GridRow
 from gistline.recipes.figures import Figures
 from gistline.recipes.inputs import checked
 from gistline.report import write_report

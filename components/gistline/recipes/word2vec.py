@@ -8,11 +8,11 @@ from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.errors import GistlineError
+from gistline.models.vectors.table import WordVectors
 from gistline.pipeline.dense.vocab import open_vectors
 from gistline.recipes.figures import Figures, Value
 from gistline.recipes.inputs import read_and_split
 from gistline.report import write_report
-from gistline.vectors.table import WordVectors
 from gistline.workflow.evaluate import evaluate_dataset
 from gistline.workflow.neural import train_neural
 from gistline.workflow.storage import check_destination, save_pipeline

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from markupsafe import Markup
 from spacy.language import Language
 
+from gistline.display import highlight, mark_breaks
 from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.report.phrasing import excerpt
-from gistline.workflow.display import highlight, mark_breaks
 from gistline.workflow.evaluate import Evaluation, Mistake
 from gistline.workflow.explain import explain
 from gistline.workflow.parts import find

@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 
 from gistline import __version__
 from gistline.data.phrases import counted
+from gistline.display import legend, mark_breaks
 from gistline.report.contents import Contents
 from gistline.report.figures import data_address
 from gistline.report.findings import Finding
 from gistline.report.phrasing import excerpt, percent
 from gistline.report.terms import ANY_LENGTH, MOST_LABELS
 from gistline.text.cleaning import mend_surrogates
-from gistline.workflow.display import legend, mark_breaks
 
 _PIXELS_AN_INCH = 96
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from spacy.language import Language
 
-from gistline.classify.evidence import StrongTerm, strongest_terms
 from gistline.features.weighting import idf
+from gistline.models.ngrams.evidence import StrongTerm, strongest_terms
 from gistline.native.threads import in_parallel
 from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.pipeline.routes import corpus_before

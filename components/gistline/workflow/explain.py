@@ -2,10 +2,10 @@
 
 from spacy.language import Language
 
-from gistline.classify import evidence
-from gistline.classify.evidence import Explanation, StrongTerm
 from gistline.data.cells import cell_text
 from gistline.data.dataset import as_texts
+from gistline.models.ngrams import evidence
+from gistline.models.ngrams.evidence import Explanation, StrongTerm
 from gistline.pipeline.ngram_textcat import NgramTextcat
 from gistline.pipeline.routes import corpus_before
 from gistline.workflow.parts import need
@@ -13,7 +13,7 @@ from gistline.workflow.parts import need
 
 class DisplayedExplanation(Explanation):
     def _repr_html_(self) -> str:
-        from gistline.workflow.display import explanation_html
+        from gistline.display import explanation_html
 
         return explanation_html(self)
 

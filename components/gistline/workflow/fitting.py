@@ -8,11 +8,11 @@ from spacy.language import Language
 
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
+from gistline.models.topics.fitting import NoTopicTerms
 from gistline.pipeline.assembly import assemble
 from gistline.pipeline.trainable import Trainable
 from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
-from gistline.topics.fitting import NoTopicTerms
 
 logger = logging.getLogger("gistline")
 

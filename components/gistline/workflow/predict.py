@@ -11,6 +11,7 @@ from spacy.pipeline import TextCategorizer
 from gistline.classify.decision import Decision
 from gistline.data.dataset import as_texts
 from gistline.errors import GistlineError
+from gistline.models.topics.model import NO_TOPIC
 from gistline.native.threads import in_parallel
 from gistline.pipeline.extensions import KNOWN_SHARE
 from gistline.pipeline.ngram_textcat import NgramTextcat
@@ -19,7 +20,6 @@ from gistline.pipeline.textcat import Textcat
 from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.text.batch import Batch
 from gistline.text.corpus import batch_rows
-from gistline.topics.model import NO_TOPIC
 from gistline.workflow.parts import find
 
 

@@ -9,10 +9,10 @@ from spacy.language import Language
 
 from gistline.data.dataset import Dataset
 from gistline.features.rows import Rows
+from gistline.models.topics.contrast import Lean, leans
+from gistline.models.topics.quality import coherence, top_columns
 from gistline.pipeline.routes import corpus_before
 from gistline.pipeline.topic_tagger import TopicTagger
-from gistline.topics.contrast import Lean, leans
-from gistline.topics.quality import coherence, top_columns
 from gistline.workflow.parts import need
 
 
@@ -43,7 +43,7 @@ class Topic:
 
 class TopicList(list[Topic]):
     def _repr_html_(self) -> str:
-        from gistline.workflow.display import topics_html
+        from gistline.display import topics_html
 
         return topics_html(self)
 

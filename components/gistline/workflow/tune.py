@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gistline.classify.folds import Folds
-from gistline.classify.grid import GridRow, search
-from gistline.classify.truth import Truth
+from gistline.classify.targets import Targets
 from gistline.data.dataset import Dataset
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
+from gistline.models.ngrams.grid import GridRow, search
+from gistline.models.ngrams.validation import Folds
 from gistline.pipeline.assembly import assemble
 from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
@@ -44,7 +44,7 @@ def tune_dataset(
     plain: Take the remaining options from plain word counts, and not from the usual model.
     """
     dataset = dataset.labelled()
-    truth = Truth.from_labels([row or () for row in dataset.labels], dataset.multilabel)
+    targets = Targets.from_labels([row or () for row in dataset.labels], dataset.multilabel)
     if not 2 <= folds <= len(dataset):
         raise GistlineError(f"folds = {folds} is not possible. Give from 2 to {len(dataset):,}.")
     nlp = assemble(
@@ -53,7 +53,7 @@ def tune_dataset(
     )
     wording = nlp.get_pipe("stopword_filter").wording  # type: ignore[attr-defined]
     return search(
-        Folds(Corpus(dataset.texts), truth, wording, folds, seed), grid, fixed or {}, plain
+        Folds(Corpus(dataset.texts), targets, wording, folds, seed), grid, fixed or {}, plain
     )
 
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from spacy.language import Language
 
+from gistline.models.vectors.settings import VectorSettings
+from gistline.models.vectors.word2vec import train_word2vec
 from gistline.pipeline.assembly import assemble
 from gistline.pipeline.dense.vocab import open_vectors, set_vectors
 from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
 from gistline.text.stopwords import stop_list
 from gistline.text.view import Wording
-from gistline.vectors.settings import VectorSettings
-from gistline.vectors.word2vec import train_word2vec
 
 
 def train_vectors(

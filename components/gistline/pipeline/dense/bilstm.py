@@ -9,10 +9,14 @@ import numpy as np
 from spacy.language import Language
 from thinc.api import fix_random_seed
 
+from gistline.classify.readout import Readout
 from gistline.data.atomic import atomic_file
 from gistline.data.dataset import Dataset
 from gistline.extras import require_extra
-from gistline.neural.settings import BiLstmSettings
+from gistline.models.neural.settings import BiLstmSettings
+from gistline.models.vectors.lookup import Lookup
+from gistline.models.vectors.settings import VectorSettings
+from gistline.models.vectors.table import WordVectors
 from gistline.pipeline.dense.lookups import enough_known, learn_lookup, load_lookup, lookup_state
 from gistline.pipeline.dense.runs import VECTORS_FILE, Run
 from gistline.pipeline.dense.textcat import DenseTextcat
@@ -21,13 +25,9 @@ from gistline.pipeline.trainable import labelled_part
 from gistline.saving import pack, require, unpack
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus
-from gistline.vectors.lookup import Lookup
-from gistline.vectors.readout import Readout
-from gistline.vectors.settings import VectorSettings
-from gistline.vectors.table import WordVectors
 
 if TYPE_CHECKING:
-    from gistline.neural.bilstm import BiLstm
+    from gistline.models.bilstm.network import BiLstm
 
 logger = logging.getLogger("gistline")
 
@@ -83,10 +83,10 @@ class BiLstmTextcat(DenseTextcat[BiLstmModel]):
 
     def learn(self, corpus: Corpus, dataset: Dataset) -> BiLstmModel:
         require_extra("neural", "The BiLSTM")
-        from gistline.neural.bilstm import length_limit
+        from gistline.models.bilstm.network import length_limit
 
         self.run.check()
-        labelled, truth = labelled_part(corpus, dataset)
+        labelled, targets = labelled_part(corpus, dataset)
         lookup = self._lookup(corpus)
         readings = [lookup.read(batch) for batch in labelled.batches]
         whole = [ids for reading in readings for ids in reading.sequences()]
@@ -95,21 +95,21 @@ class BiLstmTextcat(DenseTextcat[BiLstmModel]):
         logger.info("Texts keep their last %d words; %.0f%% fit whole", limit, 100 * fitting)
 
         fix_random_seed(self.seed)
-        network = self.architecture(lookup.vectors.matrix, len(truth.outputs))
+        network = self.architecture(lookup.vectors.matrix, len(targets.outputs))
         readout = self.run.train(
             self.nlp,
             network,
             [ids[-limit:] for ids in whole],
             dataset,
-            truth,
-            self._schedule(len(truth)),
+            targets,
+            self._schedule(len(targets)),
             enough_known(readings),
             origin=(repr(network), network.pooling, lookup.vectors.checksum),
         )
         return BiLstmModel(lookup, network, limit, readout)
 
     def rebuild(self, state: dict[str, Any]) -> BiLstmModel:
-        from gistline.neural.devices import current_device
+        from gistline.models.neural.devices import current_device
 
         lookup, readout = load_lookup(self, state["lookup"]), Readout.from_state(state["readout"])
         require(state["max_length"] > 0, "length limit")

@@ -35,8 +35,8 @@ _BILSTM = {
 def make_vector_textcat(
     nlp: Language, name: str, vectors: str | None, word2vec: dict[str, Any], seed: int
 ) -> Any:
+    from gistline.models.vectors.settings import VectorSettings
     from gistline.pipeline.dense.vectors import VectorTextcat
-    from gistline.vectors.settings import VectorSettings
 
     return VectorTextcat(nlp, name, vectors, VectorSettings.parse(word2vec), seed)
 
@@ -57,10 +57,10 @@ def make_bilstm_textcat(
     resume: bool,
     seed: int,
 ) -> Any:
-    from gistline.neural.settings import BiLstmSettings
+    from gistline.models.neural.settings import BiLstmSettings
+    from gistline.models.vectors.settings import VectorSettings
     from gistline.pipeline.dense.bilstm import BiLstmTextcat
     from gistline.pipeline.dense.runs import Run
-    from gistline.vectors.settings import VectorSettings
 
     schedule = BiLstmSettings.parse({"epochs": epochs} | settings)
     run = Run(work_dir, resume, seed)
@@ -73,7 +73,7 @@ def make_bilstm_textcat(
 def make_encoder_textcat(
     nlp: Language, name: str, base_model: str | None, settings: dict[str, Any], seed: int
 ) -> Any:
-    from gistline.neural.settings import EncoderSettings
+    from gistline.models.neural.settings import EncoderSettings
     from gistline.pipeline.dense.transformers import EncoderTextcat
 
     return EncoderTextcat(nlp, name, base_model, EncoderSettings.parse(settings), seed)
@@ -90,7 +90,7 @@ def make_transformer_textcat(
     resume: bool,
     seed: int,
 ) -> Any:
-    from gistline.neural.settings import TransformerSettings
+    from gistline.models.neural.settings import TransformerSettings
     from gistline.pipeline.dense.runs import Run
     from gistline.pipeline.dense.transformers import TransformerTextcat
 
@@ -101,13 +101,13 @@ def make_transformer_textcat(
 @registry.architectures("gistline.BiLSTM.v1")
 def make_bilstm(width: int, top_width: int | None, pooling: str, dropout: float) -> Any:
     """A builder of the network, whose sizes wait for the vectors and the labels."""
-    from gistline.neural.settings import BiLstmShape
+    from gistline.models.neural.settings import BiLstmShape
 
     values = {"width": width, "top_width": top_width, "pooling": pooling, "dropout": dropout}
     return partial(_build_bilstm, shape=BiLstmShape.parse(values))
 
 
 def _build_bilstm(table: Any, outputs: int, shape: Any) -> Any:
-    from gistline.neural.bilstm import BiLstm
+    from gistline.models.bilstm.network import BiLstm
 
     return BiLstm(table, outputs, shape)

@@ -7,14 +7,14 @@ import numpy as np
 
 from gistline.classify.familiarity import enough_share
 from gistline.errors import GistlineError
+from gistline.models.vectors.lookup import Lookup, Reading
+from gistline.models.vectors.settings import VectorSettings
+from gistline.models.vectors.word2vec import train_word2vec
 from gistline.pipeline.component import Component
 from gistline.pipeline.dense.vocab import get_vectors, open_vectors, set_vectors
 from gistline.pipeline.stopword_filter import wording_before
 from gistline.text.corpus import Corpus
 from gistline.text.view import View
-from gistline.vectors.lookup import Lookup, Reading
-from gistline.vectors.settings import VectorSettings
-from gistline.vectors.word2vec import train_word2vec
 
 logger = logging.getLogger("gistline")
 

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from spacy.language import Language
 
-from gistline.classify.truth import Truth
+from gistline.classify.readout import Readout
+from gistline.classify.targets import Targets
 from gistline.data.dataset import Dataset
 from gistline.data.split import split
 from gistline.errors import GistlineError
-from gistline.neural.settings import Schedule
+from gistline.models.neural.settings import Schedule
 from gistline.pipeline.summary import summary_of
-from gistline.vectors.readout import Readout
 
 if TYPE_CHECKING:
-    from gistline.neural.network import Network
+    from gistline.models.neural.network import Network
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 VECTORS_FILE = "vectors.zip"
@@ -42,16 +42,16 @@ class Run:
         network: "Network",
         sequences: Sequence[np.ndarray],
         dataset: Dataset,
-        truth: Truth,
+        targets: Targets,
         schedule: Schedule,
         enough_known: float,
         origin: object,
     ) -> Readout:
         """Train on a sequence for each labelled row. `origin` tells one network from another."""
-        from gistline.neural.checkpoint import Checkpoint
-        from gistline.neural.training import Examples, Trainer
+        from gistline.models.neural.checkpoint import Checkpoint
+        from gistline.models.neural.training import Examples, Trainer
 
-        whole = Examples(sequences, truth)
+        whole = Examples(sequences, targets)
         train, dev = map(whole.take, self._split(dataset.labelled(), schedule.held_out))
         checkpoint = None
         if self.work_dir:
@@ -62,10 +62,10 @@ class Run:
             checkpoint = Checkpoint(
                 self.work_dir / CHECKPOINT_FILE, digest.hexdigest(), self.resume
             )
-        network.start_at(truth.base_margins())
+        network.start_at(targets.base_margins())
         curve = Trainer(network, schedule, self.seed).run(train, dev, checkpoint)
         nlp.meta["gistline"] = summary_of(nlp) | {"learning_curve": curve}
-        return Readout.learn(network.margins(dev.sequences), dev.truth, truth, enough_known)
+        return Readout.learn(network.margins(dev.sequences), dev.targets, targets, enough_known)
 
     def _split(self, labelled: Dataset, share: float) -> tuple[np.ndarray, np.ndarray]:
         labelled.rows = list(range(len(labelled)))

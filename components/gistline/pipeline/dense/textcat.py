@@ -6,11 +6,11 @@ from typing import Protocol, Self, TypeVar
 from spacy.language import Language
 
 from gistline.classify.decision import Decision
+from gistline.classify.readout import Readout
 from gistline.data.dataset import Dataset
 from gistline.extras import require_extra
 from gistline.pipeline.textcat import Scorer, Textcat
 from gistline.text.corpus import Corpus
-from gistline.vectors.readout import Readout
 
 
 class DenseModel(Scorer, Protocol):

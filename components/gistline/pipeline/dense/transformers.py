@@ -13,21 +13,21 @@ from spacy.language import Language
 from spacy.util import minibatch
 from thinc.api import fix_random_seed
 
+from gistline.classify.head import LinearHead, fit_head
+from gistline.classify.readout import Readout
 from gistline.data.dataset import Dataset
 from gistline.extras import require_extra
-from gistline.neural.settings import EncoderSettings, TransformerSettings
+from gistline.models.neural.settings import EncoderSettings, TransformerSettings
+from gistline.models.vectors.table import unit_length
 from gistline.pipeline.dense.runs import Run
 from gistline.pipeline.dense.textcat import DenseTextcat
 from gistline.pipeline.trainable import labelled_part
 from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus
-from gistline.vectors.head import LinearHead, fit_head
-from gistline.vectors.readout import Readout
-from gistline.vectors.table import unit_length
 
 if TYPE_CHECKING:
-    from gistline.neural.encoder import Encoder
+    from gistline.models.encoder.torch_encoder import Encoder
 
 logger = logging.getLogger("gistline")
 
@@ -64,7 +64,7 @@ class EncoderModel:
         return self.head.scores(vectors, known), known
 
     def to_state(self) -> dict[str, Any]:
-        from gistline.neural.pretrained import pack_pretrained
+        from gistline.models.encoder.pretrained import pack_pretrained
 
         return {
             "transformer": pack_pretrained(self.encoder.pretrained),
@@ -78,8 +78,8 @@ class _PretrainedTextcat(DenseTextcat[EncoderModel]):
     settings: EncoderSettings | TransformerSettings
 
     def rebuild(self, state: dict[str, Any]) -> EncoderModel:
-        from gistline.neural.encoder import Encoder
-        from gistline.neural.pretrained import unpack_pretrained
+        from gistline.models.encoder.pretrained import unpack_pretrained
+        from gistline.models.encoder.torch_encoder import Encoder
 
         pretrained = unpack_pretrained(state["transformer"])
         encoder = Encoder(pretrained, self.settings.window, self.settings.precision)
@@ -89,8 +89,8 @@ class _PretrainedTextcat(DenseTextcat[EncoderModel]):
 
     def _load_encoder(self) -> "Encoder":
         require_extra("neural", self.name)
-        from gistline.neural.encoder import Encoder
-        from gistline.neural.pretrained import load_pretrained
+        from gistline.models.encoder.pretrained import load_pretrained
+        from gistline.models.encoder.torch_encoder import Encoder
 
         fix_random_seed(self.seed)
         pretrained = load_pretrained(self.base_model)
@@ -106,13 +106,13 @@ class EncoderTextcat(_PretrainedTextcat):
         self.settings = settings
 
     def learn(self, corpus: Corpus, dataset: Dataset) -> EncoderModel:
-        labelled, truth = labelled_part(corpus, dataset)
+        labelled, targets = labelled_part(corpus, dataset)
         encoder = self._load_encoder()
         parts = []
         for sequences in minibatch(_pieces(encoder, labelled.texts), _TEXTS_AT_ONCE):
             parts.append(unit_length(encoder.embed(sequences)))
-            logger.info("Encoded %s of %s texts", f"{sum(map(len, parts)):,}", f"{len(truth):,}")
-        head = fit_head(np.concatenate(parts), labelled.texts, truth, 1.0, self.seed)
+            logger.info("Encoded %s of %s texts", f"{sum(map(len, parts)):,}", f"{len(targets):,}")
+        head = fit_head(np.concatenate(parts), labelled.texts, targets, 1.0, self.seed)
         return EncoderModel(encoder, head, unit_vectors=True)
 
 
@@ -133,9 +133,9 @@ class TransformerTextcat(_PretrainedTextcat):
 
     def learn(self, corpus: Corpus, dataset: Dataset) -> EncoderModel:
         self.run.check()
-        labelled, truth = labelled_part(corpus, dataset)
+        labelled, targets = labelled_part(corpus, dataset)
         encoder = self._load_encoder()
-        from gistline.neural.finetuning import FineTuned, both_ends, filled
+        from gistline.models.encoder.finetuning import FineTuned, both_ends, filled
 
         whole = _pieces(encoder, labelled.texts)
         limit = self.settings.training_windows * encoder.room
@@ -146,14 +146,14 @@ class TransformerTextcat(_PretrainedTextcat):
                 limit,
                 cut,
             )
-        network = FineTuned(encoder, len(truth.outputs))
+        network = FineTuned(encoder, len(targets.outputs))
         readout = self.run.train(
             self.nlp,
             network,
             [both_ends(ids, limit) for ids in whole],
             dataset,
-            truth,
-            filled(self.settings, len(truth), encoder.width),
+            targets,
+            filled(self.settings, len(targets), encoder.width),
             enough_known=1.0,
             origin=self.base_model,
         )

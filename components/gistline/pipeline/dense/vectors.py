@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
+from gistline.classify.head import LinearHead, fit_head
+from gistline.classify.readout import Readout
 from gistline.data.dataset import Dataset
+from gistline.models.vectors.lookup import Lookup
+from gistline.models.vectors.settings import VectorSettings
 from gistline.pipeline.dense.lookups import enough_known, learn_lookup, load_lookup, lookup_state
 from gistline.pipeline.dense.textcat import DenseTextcat
 from gistline.pipeline.trainable import labelled_part
 from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus
-from gistline.vectors.head import LinearHead, fit_head
-from gistline.vectors.lookup import Lookup
-from gistline.vectors.readout import Readout
-from gistline.vectors.settings import VectorSettings
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,11 @@ class VectorTextcat(DenseTextcat[MeanVectorModel]):
         self.source, self.settings = source, settings
 
     def learn(self, corpus: Corpus, dataset: Dataset) -> MeanVectorModel:
-        labelled, truth = labelled_part(corpus, dataset)
+        labelled, targets = labelled_part(corpus, dataset)
         lookup = learn_lookup(self, corpus, self.source, self.settings, self.seed)
         readings = [lookup.read(batch) for batch in labelled.batches]
         means = np.concatenate([lookup.mean_vectors(reading) for reading in readings])
-        head = fit_head(means, labelled.texts, truth, enough_known(readings), self.seed)
+        head = fit_head(means, labelled.texts, targets, enough_known(readings), self.seed)
         return MeanVectorModel(lookup, head)
 
     def rebuild(self, state: dict[str, Any]) -> MeanVectorModel:

@@ -9,9 +9,9 @@ from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from gistline.errors import GistlineError
+from gistline.models.vectors.files import read_vectors
+from gistline.models.vectors.table import WordVectors
 from gistline.text.cleaning import fold
-from gistline.vectors.files import read_vectors
-from gistline.vectors.table import WordVectors
 
 
 def set_vectors(nlp: Language, vectors: WordVectors) -> None:

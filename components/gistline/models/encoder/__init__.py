@@ -1,0 +1,1 @@
+"""A pretrained transformer under a linear head, frozen or fine-tuned."""

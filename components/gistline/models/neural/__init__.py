@@ -1,0 +1,1 @@
+"""The torch training loop that the BiLSTM and the fine-tuned transformer share."""

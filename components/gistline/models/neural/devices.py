@@ -1,0 +1,30 @@
+"""Where networks run, and in what precision. The device is spaCy's: see `spacy.require_gpu`."""
+
+import os
+
+import torch
+from thinc.api import get_torch_default_device
+
+from gistline.models.neural.settings import Precision
+
+# OpenMP's threads do not survive a fork, so a worker of `nlp.pipe(n_process=2)` would wait for
+# them for ever. Windows does not fork.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+def current_device() -> torch.device:
+    return get_torch_default_device()
+
+
+def device_of(network: torch.nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
+def uses_bfloat16(precision: Precision, device: torch.device) -> bool:
+    """For "auto", whether the hardware computes in it. Emulation is slower than float32."""
+    if precision != "auto":
+        return precision == "bfloat16"
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

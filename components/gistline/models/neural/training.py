@@ -1,0 +1,170 @@
+"""The training loop of both networks: rate schedule, early stopping and checkpoints.
+
+An epoch's randomness and rate depend only on the seed and the curve so far, so a resumed run
+ends where an unbroken one would.
+"""
+
+import logging
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from gistline.classify.calibration import calibrate, probabilities
+from gistline.classify.decision import Decision
+from gistline.classify.metrics import micro_f1
+from gistline.classify.targets import Targets
+from gistline.errors import GistlineError
+from gistline.models.neural.checkpoint import Checkpoint, Progress
+from gistline.models.neural.devices import current_device, device_of
+from gistline.models.neural.network import Network, by_length
+from gistline.models.neural.settings import Schedule
+
+logger = logging.getLogger("gistline")
+
+_WARM_UP = 0.1
+_PLATEAU_EPOCHS, _MOST_CUTS = 2, 2
+_BATCHES_A_POOL = 8
+_SECONDS_TO_ESTIMATE, _SECONDS_A_REPORT = 10, 120
+
+
+class Examples(NamedTuple):
+    sequences: Sequence[np.ndarray]
+    targets: Targets
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return Examples([self.sequences[row] for row in rows], self.targets.take(rows))
+
+
+class Trainer:
+    def __init__(self, network: Network, schedule: Schedule, seed: int) -> None:
+        """`schedule` has its epochs, batch size and rate filled in."""
+        self.network = network.to(current_device())
+        self.schedule = schedule
+        self.seed = seed % 2**32
+        self.epochs, self.batch_size = schedule.epochs or 1, schedule.batch_size or 1
+        self.optimizer = torch.optim.AdamW(
+            network.parameter_groups(), weight_decay=schedule.weight_decay, fused=True
+        )
+        self.progress = Progress()
+
+    def run(
+        self, train: Examples, dev: Examples, checkpoint: Checkpoint | None
+    ) -> list[dict[str, float]]:
+        """Leave the network at its best epoch, and return the learning curve."""
+        if checkpoint and checkpoint.resume:
+            self.progress = checkpoint.restore(self.network, self.optimizer)
+            logger.info("Resuming after epoch %d", len(self.progress.curve))
+        progress = self.progress
+        clock = _Clock(self.epochs - len(progress.curve), train, device_of(self.network))
+        while len(progress.curve) < self.epochs and self.schedule.patience not in progress.stalls():
+            epoch = {"epoch": len(progress.curve) + 1, "learn_rate": self._rate(0.5)}
+            epoch |= {"loss": self._train_epoch(train, clock)} | self._evaluate(dev)
+            progress.curve.append(epoch)
+            logger.info(
+                "Epoch %(epoch)d: loss %(loss).3f, held-out loss %(dev_loss).3f "
+                "and score %(dev_score).3f",
+                epoch,
+            )
+            if progress.stalls()[-1] == 0:
+                progress.best = self.network.weights()
+            if checkpoint:
+                checkpoint.save(self.network, self.optimizer, progress)
+        self.network.load_weights(progress.best)
+        self.network.zero_grad()
+        return progress.curve
+
+    def _train_epoch(self, train: Examples, clock: "_Clock") -> float:
+        generator = np.random.default_rng([self.seed, len(self.progress.curve)])
+        torch.manual_seed(int(generator.integers(2**32)))
+        self.network.train()
+        batches = _batches(train.sequences, self.batch_size, generator)
+        total = 0.0
+        for step, rows in enumerate(batches):
+            for group in self.optimizer.param_groups:
+                group["lr"] = group["pace"] * self._rate((step + 0.5) / len(batches))
+            batch = train.take(rows)
+            total += self._step(batch)
+            clock.tick(batch)
+        return total / len(train.targets)
+
+    def _step(self, batch: Examples) -> float:
+        """One update. Long texts go through a few at a time, and their gradients add up."""
+        self.optimizer.zero_grad()
+        total = 0.0
+        for rows in by_length(batch.sequences, self.network.ids_a_pass):
+            sequences, targets = batch.take(np.array(rows))
+            right = self.network.tensor(targets.dense()[:, targets.outputs].astype(np.float32))
+            measure = (
+                functional.cross_entropy
+                if targets.is_softmax
+                else functional.binary_cross_entropy_with_logits
+            )
+            loss = measure(self.network(sequences), right, reduction="sum")
+            (loss / len(batch.targets)).backward()
+            total += loss.item()
+        if not np.isfinite(total):
+            raise GistlineError("Training diverged: the loss is not finite. Lower learn_rate.")
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        self.optimizer.step()
+        return total
+
+    def _rate(self, share_of_epoch: float) -> float:
+        full = self.schedule.learn_rate or 0.0
+        if self.schedule.decay == "linear":
+            done = (len(self.progress.curve) + share_of_epoch) / self.epochs
+            return full * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+        cuts = sum(stall > 0 and stall % _PLATEAU_EPOCHS == 0 for stall in self.progress.stalls())
+        return full / 10 ** min(cuts, _MOST_CUTS)
+
+    def _evaluate(self, dev: Examples) -> dict[str, float]:
+        """The loss is taken after calibration, so mere overconfidence does not end training."""
+        margins, targets = self.network.margins(dev.sequences), dev.targets
+        scores = probabilities(margins, targets.multilabel)
+        chosen = Decision(targets.labels, targets.multilabel).choose(scores)
+        loss = float(calibrate([margins], targets).loss)
+        return {"dev_loss": loss, "dev_score": micro_f1(chosen, targets.dense())}
+
+
+def _batches(
+    sequences: Sequence[np.ndarray], size: int, generator: np.random.Generator
+) -> list[np.ndarray]:
+    """Random batches whose texts are of roughly one length, so that little is padding."""
+    order = generator.permutation(len(sequences))
+    lengths = np.array([len(sequences[row]) for row in order])
+    order = order[np.lexsort((lengths, np.arange(len(order)) // (size * _BATCHES_A_POOL)))]
+    return [
+        order[start : start + size] for start in generator.permutation(range(0, len(order), size))
+    ]
+
+
+class _Clock:
+    """Says how long training will take, from the pace of its first seconds, and again later."""
+
+    def __init__(self, epochs: int, train: Examples, device: torch.device) -> None:
+        self._left = epochs * _work(train)
+        self._device = "CPU" if device.type == "cpu" else "GPU"
+        self._done = 0
+        self._start: float | None = None
+        # A GPU spends its first seconds choosing kernels, which says little of its pace.
+        self._next_report = _SECONDS_TO_ESTIMATE if device.type == "cpu" else _SECONDS_A_REPORT
+
+    def tick(self, batch: Examples) -> None:
+        self._left -= _work(batch)
+        if self._start is None:  # The first step is slow, while kernels are chosen.
+            self._start = time.monotonic()
+            return
+        self._done += _work(batch)
+        elapsed = time.monotonic() - self._start
+        if elapsed >= self._next_report:
+            self._next_report += _SECONDS_A_REPORT
+            minutes = elapsed * self._left / self._done / 60
+            left = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{max(minutes, 1):.0f} min"
+            logger.info("Training will take about %s more on this %s", left, self._device)
+
+
+def _work(examples: Examples) -> int:
+    return sum(len(sequence) + 1 for sequence in examples.sequences)

@@ -1,0 +1,130 @@
+"""Trains the topic model: choose terms, choose the number of topics, fit, and name them."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from operator import itemgetter
+
+import numpy as np
+
+from gistline.errors import GistlineError
+from gistline.features.counter import TermCounter
+from gistline.features.rows import Rows
+from gistline.features.spilling import spilled
+from gistline.models.topics.choosing import Attempt, choose_count
+from gistline.models.topics.lda import Lda, has_settled
+from gistline.models.topics.model import TopicModel
+from gistline.models.topics.naming import name_topics
+from gistline.models.topics.quality import coherence, top_columns
+from gistline.models.topics.seeds import Seeds
+from gistline.models.topics.settings import USUAL_TOPICS, TopicSettings
+from gistline.models.topics.start import first_guess
+from gistline.models.topics.terms import choose_terms, spell_phrases
+from gistline.native.threads import in_parallel
+from gistline.text.corpus import Corpus
+from gistline.text.view import Wording
+
+logger = logging.getLogger("gistline")
+
+_MOST_FULL_PASSES = 25
+_TEXTS_A_TOPIC = 10
+_START_TEXTS = 8_000
+_STARTS, _TRIAL_PASSES = 4, 6
+_LARGE_CORPUS = 5_000
+_TEXTS_IN_MEMORY = 50_000
+
+
+class NoTopicTerms(GistlineError):
+    """The texts leave nothing to make topics of."""
+
+
+def fit_topics(corpus: Corpus, wording: Wording, settings: TopicSettings, seed: int) -> TopicModel:
+    sample = corpus.take(corpus.sample_rows(seed))
+    counter, counts = choose_terms(sample, wording, settings)
+    if not counts.width:
+        raise NoTopicTerms(
+            f"No term is left for topics in the {len(corpus):,} texts, after stop words, min_docs "
+            f"= {settings.min_docs} and max_doc_share = {settings.max_doc_share or 1.0}. "
+            "Add texts, loosen these settings, or set topics to 0."
+        )
+    seeds = Seeds.find(counter, settings.seed_words)
+    fit = partial(_fit_lda, settings, seeds)
+    topics, attempts = _count_topics(counts, settings, len(seeds.names), fit, seed)
+    lda = fit(counts, topics, seed)
+    if sample is not corpus:
+        with spilled(counter.count, corpus.cut(remember=False)) as everything:
+            lda = refine(lda, seeds, partial(sum_expected_counts, everything))
+    model = named_model(counter, lda, seeds, counts, spell_phrases(counter, sample))
+    return replace(model, attempts=tuple(attempts))
+
+
+def refine(lda: Lda, seeds: Seeds, expected_counts: Callable[[Lda], np.ndarray]) -> Lda:
+    """Improve topics on a corpus that only `expected_counts` sees, be it on disk or a cluster."""
+    for _ in range(_MOST_FULL_PASSES):
+        before, term_counts = lda.term_counts, expected_counts(lda)
+        seeds.constrain(term_counts)
+        lda = Lda(term_counts, lda.alpha, lda.beta)
+        if has_settled(before, term_counts):
+            break
+    return lda
+
+
+def sum_expected_counts(counts: Rows, lda: Lda) -> np.ndarray:
+    parts = np.array_split(np.arange(counts.height), counts.height // _TEXTS_IN_MEMORY + 1)
+    return np.asarray(sum(lda.expected_counts(counts.take(rows)) for rows in parts))
+
+
+def _count_topics(
+    counts: Rows, settings: TopicSettings, seeded: int, fit: Callable[..., Lda], seed: int
+) -> tuple[int, list[Attempt]]:
+    texts = int(np.count_nonzero(np.diff(counts.offsets)))
+    possible = min(texts // 2, counts.width) or 1
+    wanted = max(settings.topics if isinstance(settings.topics, int) else 1, seeded)
+    if wanted > possible:
+        raise GistlineError(
+            f"topics = {wanted} is more than {texts:,} texts with {counts.width:,} terms can "
+            f"carry. Ask for at most {possible}, or add texts."
+        )
+    comfortable = max(min(texts // _TEXTS_A_TOPIC, counts.width // 3), min(2, possible), seeded)
+    if settings.topics == "auto" and comfortable > 2:
+        return choose_count(counts, fit, max(2, seeded), comfortable, seed)
+    if isinstance(settings.topics, int):
+        return settings.topics, []
+    return min(max(USUAL_TOPICS, seeded + 1), comfortable), []
+
+
+def _fit_lda(settings: TopicSettings, seeds: Seeds, counts: Rows, topics: int, seed: int) -> Lda:
+    beta = settings.beta or max(0.01, 0.3 / max(topics, USUAL_TOPICS))
+
+    def start(sample: Rows, start_seed: int) -> Lda:
+        return Lda(first_guess(sample, topics, seeds.columns, start_seed), settings.alpha, beta)
+
+    def trial(sample: Rows, number: int) -> tuple[float, Lda]:
+        lda = start(sample, seed * _STARTS + number)
+        lda.fit(sample, _TRIAL_PASSES, seeds.constrain)
+        return coherence(top_columns(lda.term_counts.T), sample).mean(), lda
+
+    filled = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(counts.offsets)))
+    sample = counts.take(np.sort(filled[: max(_START_TEXTS, 100 * topics)]))
+    # With few topics the start decides much, and on a large corpus a few trials cost little.
+    if topics <= 2 * USUAL_TOPICS and len(filled) > _LARGE_CORPUS:
+        _, lda = max(in_parallel(partial(trial, sample), range(_STARTS)), key=itemgetter(0))
+    else:
+        lda = start(sample, seed)
+    lda.fit(counts, settings.max_passes, seeds.constrain)
+    return lda
+
+
+def named_model(
+    counter: TermCounter, lda: Lda, seeds: Seeds, counts: Rows, spellings: dict[str, str]
+) -> TopicModel:
+    """Seeded topics come first, and the others from the largest down."""
+    sizes = lda.term_counts.sum(axis=0)
+    sizes[: len(seeds.names)] = np.inf
+    lda = Lda(lda.term_counts[:, np.argsort(-sizes, kind="stable")], lda.alpha, lda.beta)
+    model = TopicModel(
+        counter, lda, (), coherence(top_columns(lda.term_counts.T), counts), spellings
+    )
+    given = [*seeds.names, *[None] * (lda.topics - len(seeds.names))]
+    return replace(model, names=tuple(name_topics(model.words(), given)))

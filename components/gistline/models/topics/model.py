@@ -1,0 +1,131 @@
+"""The fitted topic model: its terms, its counts and its names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from gistline.errors import GistlineError
+from gistline.features.counter import TermCounter
+from gistline.models.topics.choosing import Attempt
+from gistline.models.topics.lda import Lda
+from gistline.models.topics.naming import most_relevant
+from gistline.native.compiling import kernel
+from gistline.saving import require
+from gistline.text.batch import Batch
+
+NO_TOPIC = -1
+
+
+class Inferred(NamedTuple):
+    shares: np.ndarray
+    """Texts × topics, each row summing to one."""
+    leading: np.ndarray
+    """Each text's largest topic, or `NO_TOPIC` if it has no known word."""
+
+
+@dataclass(frozen=True, eq=False)
+class TopicModel:
+    """A topic's id is its place in `names`, from 0."""
+
+    counter: TermCounter
+    lda: Lda
+    names: tuple[str, ...]
+    coherence: np.ndarray
+    """Of each topic, on the training texts."""
+    spellings: dict[str, str] = field(default_factory=dict)
+    """How a phrase is shown, where that differs from its lemmas."""
+    attempts: tuple[Attempt, ...] = ()
+    """The numbers of topics that were tried, if the number was chosen automatically."""
+
+    def infer(self, batch: Batch) -> Inferred:
+        counts = self.counter.count(batch)
+        shares = self.lda.infer(counts)
+        return Inferred(shares, _leading_topics(shares, counts.offsets))
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return [self.spellings.get(term, term) for term in self.counter.terms]
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The share of the training words in each topic."""
+        totals = self.lda.term_counts.sum(axis=0, dtype=np.float64)
+        return totals / totals.sum()
+
+    def words(self, count: int = 10) -> list[list[str]]:
+        """Each topic's most relevant terms."""
+        return [[self.terms[column] for column in row] for row in most_relevant(self.lda, count)]
+
+    def find(self, topic: int | str) -> int:
+        """The id of a topic, given by name or by id."""
+        if topic in self.names:
+            return self.names.index(str(topic))
+        if str(topic).isdecimal() and int(topic) < len(self.names):
+            return int(topic)
+        raise GistlineError(
+            f'There is no topic "{topic}". Give its name, or an id from 0 to {len(self.names) - 1}.'
+        )
+
+    def renamed(self, topic: int | str, name: str) -> Self:
+        number = self.find(topic)
+        if not name.strip() or name in self.names[:number] + self.names[number + 1 :]:
+            raise GistlineError(f'The name "{name}" is blank or taken. Choose another, or merge.')
+        return replace(self, names=(*self.names[:number], name, *self.names[number + 1 :]))
+
+    def merged(self, topics: Sequence[int | str], name: str | None = None) -> Self:
+        """The first of `topics` absorbs the others. Later ids move down to close the gaps."""
+        numbers = list(dict.fromkeys(map(self.find, topics)))
+        if len(numbers) < 2:
+            raise GistlineError("Merging needs at least two different topics.")
+        first, absorbed = numbers[0], numbers[1:]
+        term_counts, coherence = self.lda.term_counts.copy(), self.coherence.copy()
+        term_counts[:, first] = term_counts[:, numbers].sum(axis=1)
+        coherence[first] = np.nan  # Measuring it takes texts, and none are saved.
+        merged = replace(
+            self,
+            lda=Lda(np.delete(term_counts, absorbed, axis=1), self.lda.alpha, self.lda.beta),
+            names=tuple(old for number, old in enumerate(self.names) if number not in absorbed),
+            coherence=np.delete(coherence, absorbed),
+        )
+        return merged if name is None else merged.renamed(self.names[first], name)
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "counter": self.counter.to_state(),
+            "term_counts": np.ascontiguousarray(self.lda.term_counts),
+            "alpha": self.lda.alpha,
+            "beta": self.lda.beta,
+            "names": self.names,
+            "coherence": self.coherence,
+            "spellings": list(self.spellings.items()),
+            "attempts": self.attempts,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        counter, names = TermCounter.from_state(state["counter"]), tuple(state["names"])
+        term_counts = state["term_counts"]
+        require(term_counts.shape == (len(counter.nodes), len(names)), "shape of the topics")
+        require(term_counts.size and np.all((term_counts >= 0) & (term_counts < np.inf)), "topics")
+        require(min(state["alpha"], state["beta"]) > 0, "priors")
+        require(state["coherence"].shape == (len(names),), "coherence")
+        lda = Lda(term_counts, state["alpha"], state["beta"])
+        sums = np.array([lda.alpha, lda.beta, lda.term_counts.sum()], np.float32)
+        require(np.isfinite(sums).all(), "sums")
+        require(len(set(names)) == len(names), "names")
+        attempts = tuple(Attempt(*attempt) for attempt in state["attempts"])
+        return cls(counter, lda, names, state["coherence"], dict(state["spellings"]), attempts)
+
+
+@kernel
+def _leading_topics(shares: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    leading = np.empty(len(shares), np.int64)
+    for text in range(len(shares)):
+        best = 0
+        for topic in range(shares.shape[1]):
+            best = topic if shares[text, topic] > shares[text, best] else best
+        leading[text] = best if offsets[text + 1] > offsets[text] else NO_TOPIC
+    return leading

@@ -1,0 +1,78 @@
+"""Trains word2vec with gensim, on the same terms that the models read."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gistline.errors import GistlineError
+from gistline.extras import require_extra
+from gistline.models.vectors.settings import VectorSettings
+from gistline.models.vectors.table import WordVectors
+from gistline.native.threads import thread_count
+from gistline.text.corpus import Corpus
+from gistline.text.view import Wording
+from gistline.text.vocabulary import TermIds, Vocabulary, learn_vocabulary
+
+logger = logging.getLogger("gistline")
+
+_LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one.
+_LARGE_CORPUS = 2_000_000  # Characters
+# Passes fall with the square root of the corpus: 40 for 250,000 tokens, and 5 from 16 million.
+_PASS_SCALE, _FEWEST_PASSES, _MOST_PASSES = 20_000, 5, 40
+# Common words are thinned out, but a small corpus has no repeats to spare.
+_COMMON_SHARE, _COMMON_COUNT = 1e-4, 200
+
+
+@dataclass
+class _Sentences:
+    """The known terms of each text, as often as gensim asks for them."""
+
+    words: np.ndarray
+    streams: Sequence[TermIds]
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for ids, offsets in self.streams:
+            for start, end in pairwise(offsets.tolist()):
+                for cut in range(start, end, _LONGEST_SENTENCE):
+                    part = ids[cut : min(cut + _LONGEST_SENTENCE, end)]
+                    yield self.words[part[part >= 0]].tolist()
+
+
+def train_word2vec(
+    corpus: Corpus, wording: Wording, settings: VectorSettings, seed: int
+) -> WordVectors:
+    """On one thread, which is the default for a small corpus, a seed gives the same vectors."""
+    require_extra("vectors", "Training word vectors")
+    from gensim.models import Word2Vec
+
+    is_large = corpus.characters >= _LARGE_CORPUS
+    min_count = settings.min_count or (5 if is_large else 2)
+    seen = learn_vocabulary(settings.view(wording), corpus.batches, min_count)
+    if len(seen.words) < 2:
+        raise GistlineError(
+            f"Fewer than two words occur {min_count} times, which is too few for word vectors. "
+            "Give more texts, a lower min_count, or pretrained vectors."
+        )
+    vocabulary = Vocabulary(seen.view, seen.words[: settings.max_words])
+    streams = [vocabulary.encode(batch) for batch in corpus.batches]
+    total = sum(int((stream.ids >= 0).sum()) for stream in streams)
+    passes = settings.passes or int(np.clip(_PASS_SCALE / total**0.5, _FEWEST_PASSES, _MOST_PASSES))
+    logger.info(
+        "Training vectors for %s words, in %s passes over %s tokens",
+        *(f"{number:,}" for number in (len(vocabulary.words), passes, total)),
+    )
+    model = Word2Vec(
+        _Sentences(np.array(vocabulary.words, object), streams),
+        sg=settings.method == "skipgram",
+        vector_size=settings.dimensions,
+        window=settings.window,
+        min_count=1,
+        sample=min(max(_COMMON_SHARE, _COMMON_COUNT / total), 0.5),
+        epochs=passes,
+        seed=seed % 2**32,
+        workers=settings.threads or (thread_count() if is_large else 1),
+    )
+    return WordVectors.distinct(vocabulary.words, model.wv[vocabulary.words])

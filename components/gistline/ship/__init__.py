@@ -1,0 +1,1 @@
+"""What takes a model elsewhere: wheels, project files, downloads and Dask."""

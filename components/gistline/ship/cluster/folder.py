@@ -1,0 +1,103 @@
+"""Scores partitioned data on a Dask cluster: each worker reads one file and writes one.
+
+No row passes through this process, so the workers must share its file system.
+"""
+
+import logging
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from gistline.data.atomic import atomic_folder, check_output
+from gistline.data.formats.archive import folder_members
+from gistline.data.inputs import Paths, path_list
+from gistline.data.phrases import counted, listed
+from gistline.data.source import plain_suffix
+from gistline.data.stream import Inputs
+from gistline.data.write import FORMATS
+from gistline.errors import GistlineError
+from gistline.ship.cluster.job import Job, log_resumed, unfinished
+from gistline.ship.cluster.workers import as_completed, connect
+from gistline.workflow.inputs import log_notes
+
+logger = logging.getLogger("gistline")
+
+_MARKER = ".gistline-predictions"
+"""Tells a folder that this module wrote, and so may replace. Readers skip a name with a dot."""
+
+
+def score_into_folder(job: Job, paths: Paths, output: Path, scheduler: str) -> None:
+    """Each result has the name and the format of its input, under the same subfolders."""
+    given = path_list(paths)
+    _check_destination(output, given)
+    sources = _partitions(given)
+    # The first partition settles the text column for all that have it.
+    first = Inputs(next(iter(sources.values())), job.reading)
+    job = replace(job, reading=replace(job.reading, preferred_text=first.text_columns))
+    log_notes(first.notes)
+    with unfinished(output) as folder:
+        results = {name: folder / _result_name(job, source) for name, source in sources.items()}
+        missing = {sources[name]: result for name, result in results.items() if not result.exists()}
+        log_resumed(len(sources) - len(missing))
+        _run(job, missing, scheduler)
+        with atomic_folder(output, given) as draft:
+            (draft / _MARKER).touch()
+            for name, result in results.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                result.replace(draft / name)
+    logger.info("Wrote %s to %s", counted(len(sources), "partition"), output)
+
+
+def _run(job: Job, results: dict[Path, Path], scheduler: str) -> None:
+    """`results` has the file to write for each file to read."""
+    with connect(scheduler) as client:
+        futures = client.map(job.score_file, list(results), list(results.values()), pure=False)
+        for done, future in enumerate(as_completed(futures, loop=client.loop), 1):
+            future.result()
+            # Or Dask would score the file again whenever the worker that did it dies.
+            future.release()
+            if 10 * done // len(futures) > 10 * (done - 1) // len(futures):
+                logger.info("Scored %s of %s", f"{done:,}", counted(len(futures), "partition"))
+
+
+def _check_destination(output: Path, given: list[str]) -> None:
+    check_output(output, given)
+    if holders := [path for path in given if Path(path).resolve() in output.resolve().parents]:
+        raise GistlineError(f"{output} is inside the input {holders[0]}. Change -o.")
+    if output.is_dir() and any(output.iterdir()) and not (output / _MARKER).exists():
+        raise GistlineError(f"{output} holds files that are not predictions. Change -o.")
+
+
+def _partitions(given: list[str]) -> dict[Path, Path]:
+    """The absolute path of each input file, under the relative path of its result."""
+    paths = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100  (keeps links' names)
+    if absent := [name for name, path in zip(given, paths, strict=True) if not path.exists()]:
+        raise GistlineError(f"{absent[0]} is not a file or a folder. Check the path.")
+    files = [file for path in paths for file in _files_in(path)]
+    tables = [file for file in files if _is_table(file)]
+    if not tables:
+        raise GistlineError(
+            f"{listed(given)} has no file that ends in {', '.join(FORMATS)}. For other data, give "
+            "-o the name of one file, such as scored.csv."
+        )
+    if others := [file.name for file in files if not _is_table(file)]:
+        logger.warning("Skipped %s: %s.", counted(len(others), "other file"), listed(others))
+    root = os.path.commonpath([path if path.is_dir() else path.parent for path in paths])
+    return {table.relative_to(root): table for table in tables}
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return [path.joinpath(*parts) for parts in sorted(folder_members(path))]
+
+
+def _is_table(file: Path) -> bool:
+    return plain_suffix(file.name)[1:] in FORMATS and file.suffix.lower() not in (".bz2", ".xz")
+
+
+def _result_name(job: Job, source: Path) -> str:
+    """A file is known by its size and times, since hashing it would mean reading it all here."""
+    status = source.stat()
+    key = job.key([str(source), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
+    return key + plain_suffix(source.name) + ".gz" * (source.suffix.lower() == ".gz")

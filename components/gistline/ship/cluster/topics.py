@@ -1,0 +1,95 @@
+"""Trains topics on the partitions of a Dask DataFrame, as one machine does on a large corpus.
+
+Terms, the number of topics and a first fit come from a sample. Each later pass sums the expected
+counts of all partitions, so only terms × topics matrices cross the network.
+"""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+
+from gistline.data.dataset import as_texts
+from gistline.errors import GistlineError
+from gistline.features.counter import TermCounter
+from gistline.features.rows import Rows
+from gistline.models.topics.fitting import named_model, refine, sum_expected_counts
+from gistline.models.topics.lda import Lda
+from gistline.models.topics.seeds import Seeds
+from gistline.pipeline.summary import summary_of
+from gistline.pipeline.topic_tagger import TopicTagger
+from gistline.ship.cluster.frames import text_column
+from gistline.ship.cluster.workers import dask
+from gistline.text.corpus import SAMPLE_CHARACTERS, Corpus, random_rows
+from gistline.workflow.fitting import Configs
+from gistline.workflow.parts import need
+from gistline.workflow.train import train
+
+
+def train_topics_dask(
+    frame: Any,
+    text: str = "text",
+    lang: str | None = None,
+    topics: int | str | None = None,
+    seed: int = 0,
+    *,
+    components: Configs | None = None,
+    sample_characters: int = SAMPLE_CHARACTERS,
+) -> Language:
+    """A pipeline with a topic tagger, trained on the current Dask cluster.
+
+    text: The column of texts. `lang`, `topics`, `seed` and `components` are as in `train`.
+    sample_characters: About how much text is brought to this process.
+    """
+    if sample_characters < 1:
+        raise GistlineError(f"sample_characters is {sample_characters}. Give a positive number.")
+    parts = [dask.delayed(as_texts)(part) for part in text_column(frame, text).to_delayed()]
+    lengths, sizes = zip(*dask.compute(*map(dask.delayed(_measure), parts)), strict=True)
+    rows, characters = sum(lengths), sum(sizes)
+    sample = _take(parts, lengths, random_rows(rows, characters, sample_characters, seed))
+    nlp = train(sample, None, lang, topics, seed=seed, components=components)
+    if len(sample) < rows:
+        _refine_tagger(need(nlp, TopicTagger), parts, Corpus(sample))
+        summary_of(nlp).update(texts=rows, mean_characters=round(characters / rows))
+    return nlp
+
+
+def _refine_tagger(tagger: TopicTagger, parts: list[Any], sample: Corpus) -> None:
+    first = tagger.fitted
+    counter = dask.delayed(first.counter, traverse=False)
+    # Counts are far smaller than texts, and Dask spills them to disk if they still do not fit.
+    counts = dask.persist(*(dask.delayed(_count)(counter, part) for part in parts))
+    seeds = Seeds.find(first.counter, tagger.settings.seed_words)
+    lda = refine(first.lda, seeds, partial(_expected_counts, counts))
+    model = named_model(
+        first.counter, lda, seeds, _count(first.counter, sample.texts), first.spellings
+    )
+    tagger.load_state({"topics": replace(model, attempts=first.attempts).to_state()})
+
+
+def _expected_counts(counts: tuple[Any, ...], lda: Lda) -> np.ndarray:
+    shared = dask.delayed(lda, traverse=False)
+    terms = (dask.delayed(sum_expected_counts)(part, shared) for part in counts)
+    arrays = [dask.array.from_delayed(part, lda.term_counts.shape, np.float32) for part in terms]
+    return dask.array.stack(arrays).sum(axis=0, dtype=np.float64).compute().astype(np.float32)
+
+
+def _measure(texts: list[str]) -> tuple[int, int]:
+    return len(texts), sum(map(len, texts))
+
+
+def _take(parts: list[Any], lengths: tuple[int, ...], rows: np.ndarray) -> list[str]:
+    """The texts at the ascending `rows`, which count through all the partitions."""
+    starts = np.cumsum([0, *lengths[:-1]])
+    shares = np.split(rows, rows.searchsorted(starts[1:]))
+    pick = dask.delayed(lambda texts, places: [texts[place] for place in places])
+    picks = (
+        pick(part, own - start) for part, own, start in zip(parts, shares, starts, strict=True)
+    )
+    return [text for picked in dask.compute(*picks) for text in picked]
+
+
+def _count(counter: TermCounter, texts: Any) -> Rows:
+    return counter.count_all(Corpus(texts).cut(remember=False))

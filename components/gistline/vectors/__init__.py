@@ -1,1 +1,0 @@
-"""Word vectors, and the linear head that classifies a vector. Predicting needs only NumPy."""
