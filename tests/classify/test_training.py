@@ -38,7 +38,11 @@ def test_planted_labels_are_recovered(kind, tune):
     labels = {"two": moods, "many": subjects, "multi": both}[kind]
     result = gistline.predict(train(texts[:400], labels[:400], tune=tune), texts[400:])
     assert sum(a == b for a, b in zip(result.predicted, labels[400:], strict=True)) >= 95
-    assert np.allclose(result.scores.sum(axis=1), 2 if kind == "multi" else 1, atol=0.5)
+    if kind == "multi":  # Each label has its own probability, near 1 if planted and else near 0.
+        planted = MultiLabelBinarizer(classes=result.labels).fit_transform(labels[400:])
+        assert result.scores == pytest.approx(planted, abs=0.1)
+    else:
+        assert result.scores.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize("tune", [False, True])
