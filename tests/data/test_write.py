@@ -1,9 +1,6 @@
-"""Prediction's way through: every row out as it came in, and outputs whole or absent."""
+"""Prediction's way through: every row out as it came in."""
 
-import errno
 import json
-import subprocess
-import sys
 
 import numpy as np
 import openpyxl
@@ -11,7 +8,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from gistline.data.atomic import atomic_file, atomic_folder
 from gistline.data.cells import cell_text
 from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
@@ -98,42 +94,6 @@ def test_a_saved_dataset_reads_back(tmp_path, labels):
     again = read_dataset(tmp_path / "a.jsonl")
     assert (again.texts, again.labels) == (dataset.texts, dataset.labels)
     assert again.multilabel == dataset.multilabel
-
-
-def test_the_input_is_refused_as_the_output(save, tmp_path):
-    path = save("data/a.csv", "text\nso good\n")
-    with pytest.raises(GistlineError, match="replace the input"):
-        score(path, tmp_path / "data" / ".." / "data" / "a.csv")
-    with pytest.raises(GistlineError, match="replace the input"), atomic_folder(tmp_path, [path]):
-        pass
-
-
-@pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left")])
-@pytest.mark.parametrize(("atomic", "target"), [(atomic_file, "out/a"), (atomic_folder, "out")])
-def test_a_failed_write_leaves_only_the_previous_output(save, tmp_path, fault, atomic, target):
-    old = save("out/a", "old")
-    with pytest.raises((KeyboardInterrupt, GistlineError)), atomic(tmp_path / target) as draft:
-        (draft / "a" if draft.is_dir() else draft).write_text("new")
-        raise fault
-    assert old.read_text() == "old"
-    assert sorted(tmp_path.rglob("*")) == [old.parent, old]
-
-
-def test_a_process_that_dies_leaves_the_previous_output(save):
-    old = save("out.csv", "old")
-    code = (
-        "import os, sys; from gistline.data.atomic import atomic_file\n"
-        "with atomic_file(sys.argv[1]) as draft: draft.write_text('new'); os._exit(9)"
-    )
-    assert subprocess.run([sys.executable, "-c", code, old]).returncode == 9
-    assert old.read_text() == "old"
-
-
-def test_a_folder_is_replaced_whole(save, tmp_path):
-    save("out/old", "old")
-    with atomic_folder(tmp_path / "out") as draft:
-        (draft / "new").write_text("new")
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["new", "out"]
 
 
 def test_parquet_columns_of_one_name_are_both_kept(tmp_path):

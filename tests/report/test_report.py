@@ -15,6 +15,7 @@ from sklearn.metrics import f1_score
 
 import gistline
 from gistline.data.dataset import Dataset
+from gistline.data.outputs import output_file
 from gistline.data.write import write_dataset
 from gistline.report import write_report
 from gistline.report.figures import chart_style, new_chart, save_images
@@ -164,7 +165,8 @@ def test_any_number_of_tuned_options_makes_a_grid(nlp, tmp_path, table, rows, co
 @pytest.mark.parametrize("table", ["", "text,label\na,b\n", "C,fold_1\n", "C,fold_1\n1,high\n"])
 def test_another_kind_of_table_is_refused_and_the_old_report_stays(nlp, tmp_path, table):
     (tmp_path / "tuning.csv").write_text(table)
-    (tmp_path / "r.html").write_text("old")
+    with output_file(tmp_path / "r.html") as draft:
+        draft.write_text("old")
     with pytest.raises(gistline.GistlineError, match="not a tuning table"):
         write_report(nlp, noisy(20), tmp_path / "r.html", tuning=tmp_path / "tuning.csv")
     assert (tmp_path / "r.html").read_text() == "old"

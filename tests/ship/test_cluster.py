@@ -90,7 +90,7 @@ def test_partitions_are_scored_as_one_process_scores_them(nlp, run, tmp_path, su
     partitioned(tmp_path / "data" / "year=2020", suffix=suffix)
     run(tmp_path / "data", tmp_path / "out", scores=True, min_confidence=0.6)
     assert_as_one_process(nlp, tmp_path / "data", tmp_path / "out", scores=True, min_confidence=0.6)
-    assert not list(tmp_path.glob(".*"))
+    assert not list(tmp_path.glob(".*.*"))
 
 
 def test_one_output_file_has_the_bytes_that_one_process_writes(nlp, run, tmp_path, monkeypatch):
@@ -115,7 +115,7 @@ def fail_on_the_last_partition(run, data, output):
         run(data, output)
     (data / "9.csv").unlink()
     folder = output.with_name(f".{output.name}.unfinished")
-    wait_until(lambda: list(folder.glob("[!.]*")))
+    wait_until(lambda: list(folder.glob("*/[!.]*")))
     assert not output.exists()
     return folder
 
@@ -130,7 +130,7 @@ def wait_until(condition):
 def test_a_failed_job_resumes_from_its_finished_partitions(nlp, run, tmp_path):
     data, output = partitioned(tmp_path / "data", parts=8), tmp_path / "out"
     folder = fail_on_the_last_partition(run, data, output)
-    finished = {file.stat().st_ino for file in folder.glob("[!.]*")}
+    finished = {file.stat().st_ino for file in folder.glob("*/[!.]*")}
     run(data, output)
     assert finished & {file.stat().st_ino for file in output.iterdir()}
     assert_as_one_process(nlp, data, output)
@@ -171,7 +171,7 @@ def test_a_killed_command_resumes_its_output_file(nlp, cluster, run, saved, tmp_
 
 def test_an_output_folder_never_replaces_other_files_or_lies_in_the_input(run, tmp_path):
     data, other = partitioned(tmp_path / "data"), partitioned(tmp_path / "other")
-    for output, problem in [(data, "replace"), (data / "out", "inside"), (other, "not predic")]:
+    for output, problem in [(data, "replace"), (data / "out", "inside"), (other, "no record")]:
         with pytest.raises(GistlineError, match=problem):
             run(data, output)
     assert len(list(data.iterdir())) == len(list(other.iterdir())) == 4
@@ -270,3 +270,12 @@ def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(GistlineError, match=r'pip install "\.\[dask\]"'):
         runpy.run_path(cluster_workers.__file__)
+
+
+def test_an_output_folder_keeps_other_files_and_loses_its_earlier_partitions(run, tmp_path):
+    output = tmp_path / "out"
+    run(partitioned(tmp_path / "more", parts=4), output)
+    (output / "NOTES.md").write_text("mine")
+    run(partitioned(tmp_path / "fewer", parts=2), output)
+    assert len(list(output.glob("*.csv"))) == 2
+    assert (output / "NOTES.md").read_text() == "mine"

@@ -10,6 +10,8 @@ import sys
 import pytest
 from planted import reviews
 
+from gistline.data.outputs import output_file
+
 resource = pytest.importorskip("resource", reason="These tests use POSIX signals and limits.")
 
 # Sends the signal when the whole draft is written and about to take the output's place.
@@ -40,7 +42,8 @@ def arguments(request, saved, data, tmp_path):
     if request.param == "train":
         shutil.copytree(saved, output)
         return ["train", data, "-o", output, "--no-tune", "--lang", "en"]
-    output.write_text("the earlier output")
+    with output_file(output) as draft:
+        draft.write_text("the earlier output")
     return [request.param, saved, data, "-o", output]
 
 
@@ -65,7 +68,8 @@ def test_ctrl_c_leaves_the_earlier_output_and_nothing_else(arguments, tmp_path):
 def test_kill_9_leaves_the_earlier_output(arguments, tmp_path):
     before = contents(tmp_path)
     assert interrupt(signal.SIGKILL, arguments).returncode == -signal.SIGKILL
-    assert {name: kept for name, kept in contents(tmp_path).items() if name[0] != "."} == before
+    after = contents(tmp_path)
+    assert {name: kept for name, kept in after.items() if ".partial" not in name} == before
 
 
 def test_a_full_disk_is_a_plain_error_that_leaves_the_earlier_output(command, arguments, tmp_path):

@@ -31,7 +31,7 @@ def tune(
     seed: Seed = 0,
 ) -> None:
     """Cross-validate every combination of some classifier options."""
-    from gistline.data.atomic import check_output
+    from gistline.data.outputs import check_output
     from gistline.data.read import read_splits
     from gistline.workflow import tune as workflow
     from gistline.workflow.inputs import log_notes

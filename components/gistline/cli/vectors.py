@@ -51,7 +51,7 @@ def train(
     from gistline.workflow.storage import check_destination
     from gistline.workflow.vectors import train_vectors
 
-    check_destination(output)
+    check_destination(output, data)
     options = {
         "method": method.value,
         "dimensions": dimensions,
@@ -79,7 +79,7 @@ def import_(
     from gistline.workflow.storage import check_destination
     from gistline.workflow.vectors import import_vectors
 
-    check_destination(output)
+    check_destination(output, [file])
     _save(import_vectors(file, lang, max_words), output, [file])
 
 
@@ -91,9 +91,12 @@ def export(
     ],
 ) -> None:
     """Write vectors in word2vec's format."""
+    from gistline.data.outputs import check_output
     from gistline.models.vectors.files import write_vectors
 
-    count = write_vectors(_open(source), output, [Path(source)])
+    inputs = [Path(source)] if Path(source).is_file() else []
+    check_output(output, inputs)
+    count = write_vectors(_open(source), output, inputs)
     say(f"Wrote {count:,} vectors to {output}")
 
 

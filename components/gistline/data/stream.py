@@ -18,7 +18,7 @@ _DEFAULTS = ReadOptions()
 
 
 @dataclass
-class Batch:
+class RowBatch:
     """Parallel lists: each row's cells, its text (empty if it has none) and where it came from."""
 
     cells: list[list[Any]] = field(default_factory=list)
@@ -62,10 +62,10 @@ class Inputs:
             notes.append(invalid_byte_note(self._invalid))
         return list(dict.fromkeys(notes))
 
-    def batches(self, max_rows: int = 10_000, max_characters: int = 2**22) -> Iterator[Batch]:
+    def batches(self, max_rows: int = 10_000, max_characters: int = 2**22) -> Iterator[RowBatch]:
         """Batches that end at either bound, so that long texts do not fill the memory."""
         self._invalid = []
-        batch, characters = Batch(), 0
+        batch, characters = RowBatch(), 0
         for table, positions in zip(self._tables, self._text_positions, strict=True):
             aligned = table.columns == self.columns
             for row, cells in table.rows():
@@ -83,7 +83,7 @@ class Inputs:
                 if characters >= max_characters or len(batch.texts) >= max_rows:
                     check_text_lengths(batch.texts, batch.rows)
                     yield batch
-                    batch, characters = Batch(), 0
+                    batch, characters = RowBatch(), 0
         if batch:
             check_text_lengths(batch.texts, batch.rows)
             yield batch

@@ -7,10 +7,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, cast
 
-from gistline.data.atomic import PathLike, atomic_file
+from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
+from gistline.data.outputs import output_file
 from gistline.data.source import plain_suffix
-from gistline.data.stream import Batch, Inputs
+from gistline.data.stream import Inputs, RowBatch
 from gistline.data.table import unused_name
 from gistline.data.writers import WriteRows
 from gistline.data.writers.delimited import delimited_writer
@@ -33,7 +34,7 @@ class ResultWriter:
     notes: list[str]
     write_rows: WriteRows
 
-    def write(self, batch: Batch, results: Sequence[Sequence[Any]]) -> None:
+    def write(self, batch: RowBatch, results: Sequence[Sequence[Any]]) -> None:
         """`results` has a list or an array for each added column, with one value a row."""
         columns = [values.tolist() if hasattr(values, "tolist") else values for values in results]
         self.write_rows(
@@ -114,7 +115,7 @@ def _open_output(name: str, inputs: Iterable[PathLike]) -> Iterator[IO[bytes]]:
         sys.stdout.buffer.flush()
         return
     with ExitStack() as stack:
-        draft = stack.enter_context(atomic_file(name, inputs))
+        draft = stack.enter_context(output_file(name, inputs))
         stream: IO[bytes] = stack.enter_context(draft.open("wb"))
         if name.lower().endswith(".gz"):
             packed = gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream, mtime=0)

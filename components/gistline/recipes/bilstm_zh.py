@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from gistline.data.options import ReadOptions
+from gistline.data.outputs import OutputFolder
 from gistline.data.write import write_table
 from gistline.pipeline.dense.bilstm import BiLstmModel, BiLstmTextcat
 from gistline.pipeline.dense.runs import CHECKPOINT_FILE, discard_checkpoints
@@ -31,7 +32,7 @@ _NEW_SENTENCES = {"床铺非常舒适": "positive", "酒店卫生条件非常不
 
 def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
     """`extra` is a file of pretrained vectors. A run that was interrupted is resumed."""
-    check_destination(output / "model")
+    check_destination(output / "model", [data])
     train, test = read_and_split(data, reading, 0.1)
     figures = Figures(output, "4,000 Chinese hotel reviews")
     work_dir = output / "checkpoints"
@@ -70,7 +71,8 @@ def _show_lengths(model: BiLstmModel, texts: list[str], figures: Figures, charts
         axes.axvline(model.max_length, color="black", linestyle="--", label="Length limit")
         axes.set(xscale="log", xlabel="Words in a text", ylabel="Texts")
         axes.legend()
-        save_images({"length_limit": figure}, charts)
+        with OutputFolder(charts, "length chart").writing() as draft:
+            save_images({"length_limit": figure}, draft)
 
 
 def _list_mistakes(mistakes: list[Mistake], path: Path) -> None:

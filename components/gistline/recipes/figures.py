@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from gistline.data.atomic import atomic_file
+from gistline.data.outputs import check_output, output_file
 
 Value = float | int | str
 
@@ -13,6 +13,7 @@ class Figures:
         """`known_for` names the corpus on which the known figures were found."""
         output.mkdir(parents=True, exist_ok=True)
         self._path = output / "figures.json"
+        check_output(self._path)
         self._figures: dict[str, dict[str, Value | None]] = {}
         print(f"The known figures are for {known_for}.")
 
@@ -20,7 +21,7 @@ class Figures:
         beside = "" if known is None else f"  (known: {_format(known, 'g')})"
         print(f"{name:<52} {_format(value, '.3f')}{beside}", flush=True)
         self._figures[name] = {"value": value, "known": known}
-        with atomic_file(self._path) as staged:
+        with output_file(self._path) as staged:
             staged.write_text(json.dumps(self._figures, indent=2) + "\n", encoding="utf-8")
 
 

@@ -31,7 +31,7 @@ _KAGGLE_LABELLED, _KAGGLE_UNLABELLED = "labeledTrainData.tsv*", "unlabeledTrainD
 
 def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
     """`data` is any corpus, or the folder of Kaggle's files. `extra` is pretrained vectors."""
-    check_destination(output / "model")
+    check_destination(output / "model", [data])
     train, test = _read(data, reading)
     figures = Figures(output, "IMDb's 25,000 labelled and 50,000 unlabelled reviews")
     settings = WORD2VEC if len(train) >= _TEXTS_FOR_MIN_COUNT else WORD2VEC | {"min_count": None}

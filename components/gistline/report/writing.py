@@ -5,9 +5,9 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from gistline.data.atomic import PathLike, atomic_file
+from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
-from gistline.errors import GistlineError
+from gistline.data.outputs import OutputFolder, output_file
 from gistline.report.bar_charts import bar_charts
 from gistline.report.charts import page_charts
 from gistline.report.contents import gather
@@ -32,15 +32,18 @@ def write_report(
     charts: A folder in which to save every chart as a PNG file as well.
     inputs: Files that the report must not replace.
     """
-    if charts and Path(charts).is_file():
-        raise GistlineError(f"{charts} is a file. Give --charts the name of a folder.")
-    with atomic_file(path, [*inputs, *([tuning] if tuning else [])]) as draft:
+    inputs = [*inputs, *([tuning] if tuning else [])]
+    images = OutputFolder(Path(charts), "charts", inputs) if charts else None
+    if images:
+        images.check(images.recorded_files())
+    with output_file(path, inputs) as draft:
         contents = gather(nlp, dataset, tuning)
         found = findings(contents)
         with chart_style():
             figures = page_charts(contents)
             page = render(contents, found, figures, title)
-            if charts:
-                save_images(figures | bar_charts(contents), Path(charts))
+            if images:
+                with images.writing() as folder:
+                    save_images(figures | bar_charts(contents), folder)
         draft.write_text(page, encoding="utf-8")
     return found

@@ -14,7 +14,7 @@ from spacy.cli.package import package as stage_package
 from spacy.language import Language
 from thinc.api import Model
 
-from gistline.data.atomic import atomic_file
+from gistline.data.outputs import check_output, output_file
 from gistline.errors import GistlineError
 from gistline.pipeline.dense.textcat import DenseTextcat
 from gistline.pipeline.strings import without_text_strings
@@ -36,9 +36,10 @@ def build_wheel(
     nlp.meta["name"] = _module_name(name or nlp.meta["name"], str(nlp.lang))
     nlp.meta["version"] = _normal_version(version or nlp.meta["version"])
     nlp.meta["requirements"] = requirements(nlp)
+    check_output(folder / f"{nlp.lang}_{nlp.meta['name']}-{nlp.meta['version']}-py3-none-any.whl")
     with tempfile.TemporaryDirectory() as scratch:
         wheel = _build(_stage(nlp, Path(scratch)))
-        with atomic_file(folder / wheel.name) as draft:
+        with output_file(folder / wheel.name) as draft:
             shutil.copyfile(wheel, draft)
     return folder / wheel.name
 

@@ -5,10 +5,11 @@ import logging
 
 from spacy.language import Language
 
-from gistline.data.atomic import PathLike, atomic_file
+from gistline.data.atomic import PathLike
 from gistline.data.fingerprint import was_trained_on
 from gistline.data.inputs import Paths, path_list
 from gistline.data.options import ReadOptions
+from gistline.data.outputs import check_output, output_file
 from gistline.data.write import write_table
 from gistline.pipeline.summary import summary_of
 from gistline.workflow.evaluate import Evaluation, evaluate_dataset
@@ -29,6 +30,8 @@ def evaluate_files(
 ) -> Evaluation | None:
     """With `if_labelled`, a pipeline of topics alone has no scores, and that is not an error."""
     scores, inputs = None, path_list(paths)
+    for path in filter(None, (output, mistakes)):
+        check_output(path, inputs)
     if if_labelled and decision_of(nlp) is None:
         logger.info("The pipeline has topics alone, so there are no labels to score")
     else:
@@ -40,7 +43,7 @@ def evaluate_files(
         _write_mistakes(scores, mistakes, inputs)
     if output:
         values = scores.to_json(misclassified=False) if scores else {}
-        with atomic_file(output, inputs) as draft:
+        with output_file(output, inputs) as draft:
             draft.write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")
     return scores
 

@@ -10,7 +10,7 @@ from spacy.language import Language
 from gistline.data.atomic import PathLike
 from gistline.data.inputs import Paths
 from gistline.data.options import ReadOptions
-from gistline.data.stream import Batch, Inputs
+from gistline.data.stream import Inputs, RowBatch
 from gistline.data.write import ResultWriter, write_results
 from gistline.workflow.inputs import log_notes, reading_for
 from gistline.workflow.predict import Prediction, predict
@@ -71,7 +71,7 @@ def rows_at_a_time(nlp: Language) -> int:
 
 
 def _stream(
-    batches: Iterator[Batch], score: Callable[[list[str]], Columns], writer: ResultWriter
+    batches: Iterator[RowBatch], score: Callable[[list[str]], Columns], writer: ResultWriter
 ) -> int:
     """The kernels free the GIL, so threads read the next batch and write the last meanwhile."""
     rows = 0

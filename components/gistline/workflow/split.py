@@ -3,10 +3,10 @@
 import logging
 from pathlib import Path
 
-from gistline.data.atomic import atomic_file, check_output
 from gistline.data.dataset import Dataset
 from gistline.data.inputs import Paths, path_list
 from gistline.data.options import ReadOptions
+from gistline.data.outputs import OutputFolder
 from gistline.data.read import read_splits
 from gistline.data.split import split
 from gistline.data.write import write_dataset
@@ -30,14 +30,14 @@ def prepare(
     topics: int | str | None = None,
 ) -> dict[str, int]:
     """Write NAME.jsonl for each split and count its rows. With `config_path`, also config.cfg."""
-    files = {name: folder / f"{name}.jsonl" for name in SPLITS}
-    for file in files.values():
-        check_output(file, path_list(paths))
-    splits = dict(zip(SPLITS, _three_ways(paths, reading, test_share), strict=True))
-    if config_path:
-        _write_config(config_path, folder / "config.cfg", splits["train"], lang, topics)
-    for name, dataset in splits.items():
-        write_dataset(dataset, files[name])
+    inputs = [*path_list(paths), *([config_path] if config_path else [])]
+    # Splitting is quick, so files that are there already are compared with the new ones.
+    with OutputFolder(folder, "split", inputs).writing() as draft:
+        splits = dict(zip(SPLITS, _three_ways(paths, reading, test_share), strict=True))
+        if config_path:
+            _write_config(config_path, draft / "config.cfg", splits["train"], lang, topics)
+        for name, dataset in splits.items():
+            write_dataset(dataset, draft / f"{name}.jsonl")
     return {name: len(dataset) for name, dataset in splits.items()}
 
 
@@ -77,5 +77,4 @@ def _write_config(
     for name in ("train", "dev"):
         reader = {"@readers": "gistline.Corpus.v1", "path": f"${{paths.{name}}}"}
         config["corpora"][name] = reader | {"options": dict(options)}
-    with atomic_file(target, [source]) as draft:
-        draft.write_text(config_text(config), encoding="utf-8")
+    target.write_text(config_text(config), encoding="utf-8")

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
-from gistline.data.atomic import check_output
 from gistline.data.dataset import Dataset
 from gistline.data.inputs import Paths, path_list
 from gistline.data.options import ReadOptions
@@ -79,8 +78,7 @@ def train_files(
     Only in the last case does the n-gram model go on to learn from them.
     """
     inputs = [*map(Path, path_list(paths)), *test_paths, *unlabelled_paths]
-    check_output(output, inputs)
-    check_destination(output)
+    check_destination(output, inputs)
     dataset, test = read_splits(paths, reading)
     log_notes(dataset.notes)
     dataset.notes = []

@@ -13,8 +13,8 @@ from typing import IO
 
 import numpy as np
 
-from gistline.data.atomic import atomic_file
 from gistline.data.formats.archive import zip_members
+from gistline.data.outputs import output_file
 from gistline.data.source import Source
 from gistline.errors import GistlineError
 from gistline.extras import require_extra
@@ -59,7 +59,7 @@ def write_vectors(vectors: WordVectors, path: Path, inputs: Iterable[Path] = ())
     keyed.add_vectors(written.words, written.matrix)
     for row in range(len(keyed)):
         keyed.set_vecattr(row, "count", len(keyed) - row)  # gensim writes in this order.
-    with atomic_file(path, inputs) as draft:
+    with output_file(path, inputs) as draft:
         keyed.save_word2vec_format(str(draft), binary=".bin" in path.suffixes)
     return len(keyed)
 

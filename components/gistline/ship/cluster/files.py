@@ -14,7 +14,7 @@ from gistline.data.atomic import PathLike, atomic_file
 from gistline.data.inputs import Paths
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted
-from gistline.data.stream import Batch, Inputs
+from gistline.data.stream import Inputs, RowBatch
 from gistline.data.write import ResultWriter, write_results
 from gistline.ship.cluster.folder import score_into_folder
 from gistline.ship.cluster.job import Job, log_resumed, unfinished
@@ -29,7 +29,7 @@ _MOST_PENDING = 32
 
 
 class _Pending(NamedTuple):
-    batch: Batch
+    batch: RowBatch
     saved: Path
     future: Any
     """None if an earlier run saved the results."""
@@ -81,7 +81,7 @@ def _score_into_file(job: Job, inputs: Inputs, output: Path | None, scheduler: s
         logger.info("Wrote %s to %s", counted(rows, "row"), output)
 
 
-def _start(job: Job, batch: Batch, folder: Path, client: Client) -> _Pending:
+def _start(job: Job, batch: RowBatch, folder: Path, client: Client) -> _Pending:
     saved = folder / f"{job.key(batch.texts)}.json"
     # As one string, because Dask would look inside a list for tasks, a text at a time.
     texts = json.dumps(batch.texts)

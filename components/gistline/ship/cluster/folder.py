@@ -8,9 +8,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from gistline.data.atomic import atomic_folder, check_output
 from gistline.data.formats.archive import folder_members
 from gistline.data.inputs import Paths, path_list
+from gistline.data.outputs import OutputFolder
 from gistline.data.phrases import counted, listed
 from gistline.data.source import plain_suffix
 from gistline.data.stream import Inputs
@@ -22,15 +22,14 @@ from gistline.workflow.inputs import log_notes
 
 logger = logging.getLogger("gistline")
 
-_MARKER = ".gistline-predictions"
-"""Tells a folder that this module wrote, and so may replace. Readers skip a name with a dot."""
-
 
 def score_into_folder(job: Job, paths: Paths, output: Path, scheduler: str) -> None:
     """Each result has the name and the format of its input, under the same subfolders."""
     given = path_list(paths)
-    _check_destination(output, given)
+    destination = OutputFolder(output, "predictions", given)
+    destination.check()
     sources = _partitions(given)
+    destination.check(name.as_posix() for name in sources)
     # The first partition settles the text column for all that have it.
     first = Inputs(next(iter(sources.values())), job.reading)
     job = replace(job, reading=replace(job.reading, preferred_text=first.text_columns))
@@ -40,8 +39,7 @@ def score_into_folder(job: Job, paths: Paths, output: Path, scheduler: str) -> N
         missing = {sources[name]: result for name, result in results.items() if not result.exists()}
         log_resumed(len(sources) - len(missing))
         _run(job, missing, scheduler)
-        with atomic_folder(output, given) as draft:
-            (draft / _MARKER).touch()
+        with destination.writing() as draft:
             for name, result in results.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 result.replace(draft / name)
@@ -58,14 +56,6 @@ def _run(job: Job, results: dict[Path, Path], scheduler: str) -> None:
             future.release()
             if 10 * done // len(futures) > 10 * (done - 1) // len(futures):
                 logger.info("Scored %s of %s", f"{done:,}", counted(len(futures), "partition"))
-
-
-def _check_destination(output: Path, given: list[str]) -> None:
-    check_output(output, given)
-    if holders := [path for path in given if Path(path).resolve() in output.resolve().parents]:
-        raise GistlineError(f"{output} is inside the input {holders[0]}. Change -o.")
-    if output.is_dir() and any(output.iterdir()) and not (output / _MARKER).exists():
-        raise GistlineError(f"{output} holds files that are not predictions. Change -o.")
 
 
 def _partitions(given: list[str]) -> dict[Path, Path]:
@@ -100,4 +90,5 @@ def _result_name(job: Job, source: Path) -> str:
     """A file is known by its size and times, since hashing it would mean reading it all here."""
     status = source.stat()
     key = job.key([str(source), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
-    return key + plain_suffix(source.name) + ".gz" * (source.suffix.lower() == ".gz")
+    # Each result has a subfolder, so that workers do not wait for one record of written files.
+    return f"{key}/result" + plain_suffix(source.name) + ".gz" * (source.suffix.lower() == ".gz")
