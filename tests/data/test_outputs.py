@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from gistline.data import outputs
 from gistline.data.outputs import OutputFolder, check_output, output_file
 from gistline.data.record import RECORD_NAME, checksum, read_record
 from gistline.errors import GistlineError
@@ -186,3 +187,18 @@ def test_files_that_were_moving_in_are_never_mixed_and_all_arrive(tmp_path, monk
     if fault is SystemExit:  # It stands for a kill, after which the next command finishes the job.
         OutputFolder(tmp_path, "pipeline").finish_interrupted()
     assert contents(tmp_path) == dict.fromkeys("ab", "new")
+
+
+def test_a_reader_that_finishes_the_move_first_does_the_writer_no_harm(tmp_path, monkeypatch):
+    fill(tmp_path, {"a": "old"})
+    recording = outputs.recording
+
+    def let_a_reader_in(folder, added):
+        if folder == tmp_path:
+            monkeypatch.undo()
+            OutputFolder(tmp_path, "pipeline").finish_interrupted()
+        return recording(folder, added)
+
+    monkeypatch.setattr(outputs, "recording", let_a_reader_in)
+    fill(tmp_path, {"a": "new"})
+    assert contents(tmp_path) == {"a": "new"}

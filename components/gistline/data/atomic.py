@@ -44,7 +44,7 @@ def draft_for(target: Path, folder: Path) -> Iterator[Path]:
     """Give an unused hidden path in `folder`, and delete whatever is left there afterwards."""
     # The suffix is kept for the libraries that choose a format by it.
     draft = folder / f".{target.stem}.{secrets.token_hex(4)}.partial{target.suffix}"
-    try:
+    with write_errors(target):
         folder.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
@@ -53,6 +53,13 @@ def draft_for(target: Path, folder: Path) -> Iterator[Path]:
                 shutil.rmtree(draft, ignore_errors=True)
             else:
                 draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_errors(target: Path) -> Iterator[None]:
+    """Turn the system's errors, such as a full disk, into a plain message."""
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gistline.data.atomic import PathLike, atomic_file, draft_for, flush, replace_file
+from gistline.data.atomic import PathLike, atomic_file, draft_for, flush, replace_file, write_errors
 from gistline.data.record import RECORD_NAME, Entry, Record, checksum, read_record, recording
 from gistline.errors import GistlineError
 
@@ -70,8 +70,9 @@ class OutputFolder:
     def finish_interrupted(self) -> None:
         """Complete an output whose process was killed while it moved the files in."""
         if (self.path / _READY).is_dir():
-            self._check_files(self._waiting())
-            self._move_in()
+            with write_errors(self.path):
+                self._check_files(self._waiting())
+                self._move_in()
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
@@ -120,15 +121,18 @@ class OutputFolder:
     def _move_in(self) -> None:
         """Old files go before new ones come, so the folder never holds a mixture of the two."""
         ready = self.path / _READY
-        new, waiting = read_record(ready), self._waiting()
-        obsolete = [name for name in self._earlier_files(new) if not self._is_input(name)]
+        new = read_record(ready)
         with recording(self.path, new):
+            # Another process may have moved the files in by now, and then none are waiting.
+            waiting = self._waiting()
+            earlier = self._earlier_files(new) if waiting else []
+            obsolete = [name for name in earlier if not self._is_input(name)]
             for name in [*obsolete, *waiting]:
                 (self.path / name).unlink(missing_ok=True)
             for name in waiting:
                 (self.path / name).parent.mkdir(parents=True, exist_ok=True)
                 (ready / name).replace(self.path / name)
-        shutil.rmtree(ready)
+        shutil.rmtree(ready, ignore_errors=True)
         for name in obsolete:
             for parent in Path(name).parents[:-1]:
                 with suppress(OSError):  # It fails unless the subfolder is empty.

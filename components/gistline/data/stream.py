@@ -34,9 +34,9 @@ class Inputs:
 
     def __init__(self, paths: Paths, options: ReadOptions = _DEFAULTS) -> None:
         self.paths = path_list(paths)
-        self._tables = open_tables(self.paths, options)
+        self.tables = open_tables(self.paths, options)
         kinds: dict[str, set[Any]] = defaultdict(set)
-        for table in self._tables:
+        for table in self.tables:
             for name, found in _column_types(table).items():
                 kinds[name] |= found
         self.columns = list(kinds)
@@ -44,16 +44,16 @@ class Inputs:
         self.types = dict(kinds)
         self._text_positions = [
             choose_text(table, [cells for _, cells in islice(table.rows(), _SAMPLE_ROWS)], options)
-            for table in self._tables
+            for table in self.tables
         ]
-        self.text_columns = tuple(self._tables[0].columns[at] for at in self._text_positions[0])
+        self.text_columns = tuple(self.tables[0].columns[at] for at in self._text_positions[0])
         self._invalid: list[int | str] = []
 
     @property
     def notes(self) -> list[str]:
         """What was chosen or repaired. Complete once the batches have been read."""
         notes = []
-        for table, positions in zip(self._tables, self._text_positions, strict=True):
+        for table, positions in zip(self.tables, self._text_positions, strict=True):
             notes += table.notes
             if not table.fixed_roles:
                 chosen = " + ".join(table.columns[position] for position in positions)
@@ -66,7 +66,7 @@ class Inputs:
         """Batches that end at either bound, so that long texts do not fill the memory."""
         self._invalid = []
         batch, characters = RowBatch(), 0
-        for table, positions in zip(self._tables, self._text_positions, strict=True):
+        for table, positions in zip(self.tables, self._text_positions, strict=True):
             aligned = table.columns == self.columns
             for row, cells in table.rows():
                 text = join_text(cells, positions)
@@ -90,7 +90,7 @@ class Inputs:
 
 
 def _column_types(table: Table) -> dict[str, set[Any]]:
-    """With no schema this takes a pass over the rows, since a header cannot grow once written."""
+    """The types in each column. A file with no schema is read through once to find them all."""
     if not table.schemaless:
         return {name: {table.types.get(name, str)} for name in table.columns}
     shapes = {tuple(map(type, cells)) for _, cells in table.rows()}

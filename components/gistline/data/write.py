@@ -2,7 +2,7 @@
 
 import gzip
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, cast
@@ -10,6 +10,7 @@ from typing import IO, Any, cast
 from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
 from gistline.data.outputs import output_file
+from gistline.data.phrases import listed
 from gistline.data.source import plain_suffix
 from gistline.data.stream import Inputs, RowBatch
 from gistline.data.table import unused_name
@@ -21,7 +22,7 @@ from gistline.data.writers.parquet import parquet_writer
 from gistline.errors import GistlineError
 
 FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet")
-_SYNONYMS = {"json": "jsonl", "ndjson": "jsonl", "txt": "tsv"}
+_SYNONYMS = {"json": "jsonl", "ndjson": "jsonl", "txt": "tsv", "xlsm": "xlsx"}
 
 
 @dataclass
@@ -32,30 +33,50 @@ class ResultWriter:
     added: list[str]
     # Complete once the output is closed.
     notes: list[str]
-    write_rows: WriteRows
+    # Takes a batch and, for each added column, its values.
+    write_columns: Callable[[RowBatch, list[Sequence[Any]]], None]
 
     def write(self, batch: RowBatch, results: Sequence[Sequence[Any]]) -> None:
         """`results` has a list or an array for each added column, with one value a row."""
         columns = [values.tolist() if hasattr(values, "tolist") else values for values in results]
-        self.write_rows(
-            [cells + added for cells, *added in zip(batch.cells, *columns, strict=True)]
-        )
+        self.write_columns(batch, columns)
 
 
 @contextmanager
 def write_results(
     path: PathLike | None, inputs: Inputs, added: Sequence[str], format: str | None = None
 ) -> Iterator[ResultWriter]:
-    """Open the output of a prediction. None or "-" is standard output."""
+    """Open the output of a prediction. None or "-" is standard output.
+
+    One workbook that is written as a workbook comes back whole, and a CSV keeps its separator.
+    """
     columns, notes = list(inputs.columns), []
     for name in added:
         columns.append(unused_name(name, columns))
         if columns[-1] != name:
             notes.append(f'The input has a column "{name}", so ours is "{columns[-1]}".')
+    added = columns[len(inputs.columns) :]
+    name = "-" if path is None else str(path)
+    if _choose_format(name, format) == "xlsx" and _keeps_workbook(name, inputs, notes):
+        with _into_workbook(name, inputs, added, notes) as writer:
+            yield writer
+        return
+    separator = _separator(inputs)
     with write_table(
-        path, columns, format=format, inputs=inputs.paths, types=inputs.types, notes=notes
+        path,
+        columns,
+        format=format,
+        inputs=inputs.paths,
+        types=inputs.types,
+        notes=notes,
+        separator=separator,
+        all_text=all(table.separator for table in inputs.tables),
     ) as write_rows:
-        yield ResultWriter(columns[len(inputs.columns) :], notes, write_rows)
+
+        def write(batch: RowBatch, results: list[Sequence[Any]]) -> None:
+            write_rows([cells + new for cells, *new in zip(batch.cells, *results, strict=True)])
+
+        yield ResultWriter(added, notes, write)
 
 
 @contextmanager
@@ -67,14 +88,26 @@ def write_table(
     inputs: Iterable[PathLike] = (),
     types: Mapping[str, set[Any]] | None = None,
     notes: list[str] | None = None,
+    separator: str = ",",
+    all_text: bool = False,
 ) -> Iterator[WriteRows]:
-    """Give a function that takes rows. The file appears when the block ends without an error."""
+    """Give a function that takes rows. The file appears when the block ends without an error.
+
+    separator: That of a CSV output, or of the CSV that the rows came from.
+    all_text: The rows came from a file that has no types, so a workbook looks for numbers in them.
+    """
     name = "-" if path is None else str(path)
     format = _choose_format(name, format)
+    if plain_suffix(name) == ".xlsm":
+        raise GistlineError(
+            f"Cannot write {name}, as there are no macros to keep. End it in .xlsx."
+        )
     notes = [] if notes is None else notes
     with _open_output(name, inputs) as stream:
         if format == "xlsx":
-            writer = excel_writer(stream, columns, notes)
+            # Spreadsheets separate by semicolons where the comma is the decimal mark.
+            decimal_mark = "," if separator == ";" else "."
+            writer = excel_writer(stream, columns, notes, decimal_mark if all_text else None)
         elif format == "parquet":
             writer = parquet_writer(stream, columns, types or {})
         elif format == "jsonl":
@@ -83,17 +116,74 @@ def write_table(
             if name.lower().endswith(".csv"):
                 # Without the mark, Excel reads UTF-8 as the system's own code page.
                 stream.write("\ufeff".encode())
-            writer = delimited_writer(stream, columns, "," if format == "csv" else "\t", notes)
+            writer = delimited_writer(
+                stream, columns, separator if format == "csv" else "\t", notes
+            )
         with writer as write_rows:
             yield write_rows
 
 
 def write_dataset(dataset: Dataset, path: PathLike) -> None:
-    """Save as JSON Lines of {"text", "label"}, or of {"text", "labels"} if multi-label."""
-    multilabel = dataset.multilabel
-    labels = [row if multilabel or not row else row[0] for row in dataset.labels]
-    with write_table(path, ["text", "labels" if multilabel else "label"], format="jsonl") as write:
+    """Save as JSON Lines of {"text", "label"}, or of {"text", "labels"} if multi-label.
+
+    If some answers are unknown, "labels" has the form of spaCy's `cats`, without those keys.
+    """
+    labels: list[Any]
+    if dataset.unknown_labels:
+        names = sorted(dataset.label_counts())
+        labels = [
+            None if row is None else {n: float(n in row) for n in names if n not in unknown}
+            for row, unknown in zip(dataset.labels, dataset.unknown_labels, strict=True)
+        ]
+    else:
+        labels = [row if dataset.multilabel or not row else row[0] for row in dataset.labels]
+    columns = ["text", "labels" if dataset.multilabel else "label"]
+    with write_table(path, columns, format="jsonl") as write:
         write([[text, label] for text, label in zip(dataset.texts, labels, strict=True)])
+
+
+def _separator(inputs: Inputs) -> str:
+    """The separator that the inputs share. Asking for CSV from a TSV file means commas."""
+    found = {table.separator for table in inputs.tables if table.separator}
+    return found.pop() if len(found) == 1 and found != {"\t"} else ","
+
+
+def _keeps_workbook(name: str, inputs: Inputs, notes: list[str]) -> bool:
+    """Whether the output can be a copy of the input. If a workbook's cannot, a note says why."""
+    if not any(table.sheet for table in inputs.tables):
+        return False
+    from gistline.data.writers.workbook import workbook_format
+
+    found = workbook_format(inputs.paths[0]) if len(inputs.tables) == 1 else None
+    if found == ("xlsm" if plain_suffix(name) == ".xlsm" else "xlsx"):
+        return True
+    advice = f"end the output's name in .{found}" if found else "give one .xlsx file as the input"
+    notes.append(
+        "The output has the values that were read, without the input's formats, formulas or other "
+        f"sheets. To keep those, {advice}."
+    )
+    return False
+
+
+@contextmanager
+def _into_workbook(
+    name: str, inputs: Inputs, added: list[str], notes: list[str]
+) -> Iterator[ResultWriter]:
+    from gistline.data.writers.workbook import write_workbook
+
+    (table,) = inputs.tables
+    rows: dict[int, Sequence[Any]] = {}
+    if table.header_row:
+        rows[table.header_row] = added
+    else:
+        notes.append(f"The sheet has no header. The added columns are {listed(added)}.")
+
+    def collect(batch: RowBatch, results: list[Sequence[Any]]) -> None:
+        rows.update((int(row), new) for row, *new in zip(batch.rows, *results, strict=True))
+
+    with _open_output(name, inputs.paths) as stream:
+        yield ResultWriter(added, notes, collect)
+        write_workbook(stream, inputs.paths[0], table, rows)
 
 
 def _choose_format(name: str, stated: str | None) -> str:

@@ -9,22 +9,31 @@ from gistline.data.cells import cell_text
 from gistline.data.phrases import counted
 from gistline.data.writers import WriteRows
 
-# A sign or an @ alone is left as typed (-1, @name); with a call or a link after it, it could run.
-_FORMULA = re.compile(r"[\t\r]*(=|[-+@][\w.+\-*/=]*[(|])")
-_FORMULA_STARTS = frozenset("=+-@\t\r")
+# A spreadsheet takes a cell that starts with =, + or - for a formula, and an @ for the start of one
+# if a function call or a link to another program follows.
+_FORMULA = re.compile(r"\s*([-+=]|@([\w.]+\s+\(|.*\w\(|[^|]*\|.*!))", re.DOTALL)
+_FORMULA_STARTS = frozenset("=+-@ \t\r\n")
+# These start with a sign but are not run: a number, signs alone, and a phone number in which a
+# space or a bracket separates two digits, since that is not valid arithmetic.
+_HARMLESS = re.compile(r"[-+][$€£]?[\d.,]+([eE][-+]?\d+)?%?|[-+ ]+|(?=.*\d[ ()]+\d)\+[-\d ()./]+")
 
 
 @contextmanager
 def delimited_writer(
     stream: IO[bytes], columns: list[str], separator: str, notes: list[str]
 ) -> Iterator[WriteRows]:
+    """Write the header and rows, with a ' before each cell that would run as a formula."""
     guarded = 0
 
-    # The csv module looks at each character in turn, where these searches run at memory speed.
+    # This is faster than the csv module on long texts.
     def field(cell: Any) -> str:
         nonlocal guarded
         text = cell if type(cell) is str else cell_text(cell)
-        if text[:1] in _FORMULA_STARTS and _FORMULA.match(text):
+        if (
+            text[:1] in _FORMULA_STARTS
+            and _FORMULA.match(text)
+            and not _HARMLESS.fullmatch(text.strip())
+        ):
             guarded += 1
             text = f"'{text}"
         if '"' in text:

@@ -1,26 +1,36 @@
-"""Excel workbooks, written a row at a time. A string is always a string, never a formula."""
+"""New Excel workbooks, written a row at a time. A string is always a string, never a formula."""
 
 import datetime
 import math
 import tempfile
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import IO, Any
 
 from gistline.data.cells import cell_text
 from gistline.data.writers import WriteRows
+from gistline.data.writers.numbers import MAX_DIGITS, as_number
 from gistline.errors import GistlineError
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
-# Excel keeps 15 digits of a number, so a longer id is written as text.
-_LARGEST_EXACT = 10**15
+# Column widths are in characters, and are measured on the first rows.
+_NARROWEST, _WIDEST, _MEASURED_ROWS = 8, 60, 200
+_HEADER_STYLE = {"bold": True, "bg_color": "#E8EEF7", "bottom": 1}
 _ADVICE = "Write .csv, .jsonl or .parquet instead."
 
 
 @contextmanager
-def excel_writer(stream: IO[bytes], columns: list[str], notes: list[str]) -> Iterator[WriteRows]:
+def excel_writer(
+    stream: IO[bytes], columns: list[str], notes: list[str], decimal_mark: str | None = None
+) -> Iterator[WriteRows]:
+    """Write a sheet with a styled and frozen header, a filter, and columns of fitting widths.
+
+    decimal_mark: For rows from a file in which every cell is text. Its numbers become numbers.
+    """
     import xlsxwriter
 
     if len(columns) > MAX_COLUMNS:
@@ -28,9 +38,10 @@ def excel_writer(stream: IO[bytes], columns: list[str], notes: list[str]) -> Ite
     with tempfile.TemporaryDirectory(prefix="gistline-", ignore_cleanup_errors=True) as scratch:
         settings = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
         book = xlsxwriter.Workbook(stream, {**settings, "tmpdir": scratch})
-        sheets = _Sheets(book, columns)
+        sheets = _Sheets(book, columns, decimal_mark)
         try:
             yield sheets.write
+            sheets.finish_sheet()
         except BaseException:
             # Closing is the only way to release the library's scratch files.
             with suppress(Exception):
@@ -44,11 +55,24 @@ def excel_writer(stream: IO[bytes], columns: list[str], notes: list[str]) -> Ite
         notes.append(f"A sheet holds {MAX_ROWS:,} rows, so the output runs over {count} sheets.")
 
 
+def column_width(cells: Iterable[Any]) -> int:
+    """A width that shows the first cells of a column, and leaves room for a filter's button."""
+    texts = [cell_text(cell)[:_WIDEST] for cell in islice(cells, _MEASURED_ROWS)]
+    widths = [sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text) for text in texts]
+    return min(max(_NARROWEST, max(widths) + 4), _WIDEST)
+
+
 class _Sheets:
     """Rows under a header, going on to a new sheet when one is full."""
 
-    def __init__(self, book: Any, columns: list[str]) -> None:
-        self._book, self._columns = book, columns
+    def __init__(self, book: Any, columns: list[str], decimal_mark: str | None) -> None:
+        self._book, self._columns, self._decimal_mark = book, columns, decimal_mark
+        self._first_rows: list[list[Any]] = [columns]
+        self._header_format = book.add_format(_HEADER_STYLE)
+        # By the count of decimals, so that 1.50 still shows as 1.50.
+        self._number_formats = [
+            book.add_format({"num_format": f"{0:.{decimals}f}"}) for decimals in range(MAX_DIGITS)
+        ]
         self._date_formats = {
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime.time: book.add_format({"num_format": "hh:mm:ss"}),
@@ -57,31 +81,48 @@ class _Sheets:
         self._start_sheet()
 
     def write(self, rows: list[list[Any]]) -> None:
+        self._first_rows += rows[: _MEASURED_ROWS - len(self._first_rows)]
         for row in rows:
             if self._row == MAX_ROWS:
+                self.finish_sheet()
                 self._start_sheet()
             for column, cell in enumerate(row):
                 self._write_cell(column, cell)
             self._row += 1
 
+    def finish_sheet(self) -> None:
+        self._sheet.autofilter(0, 0, self._row - 1, len(self._columns) - 1)
+        for column, cells in enumerate(zip(*self._first_rows, strict=True)):
+            self._sheet.set_column(column, column, column_width(cells))
+
     def _start_sheet(self) -> None:
         self._sheet, self._row = self._book.add_worksheet(), 0
         self._sheet.freeze_panes(1, 0)
-        self.write([self._columns])
+        for column, name in enumerate(self._columns):
+            self._write_text(column, name, self._header_format)
+        self._row = 1
 
     def _write_cell(self, column: int, cell: Any) -> None:
         if isinstance(cell, bool):
             self._sheet.write_boolean(self._row, column, cell)
-        elif (isinstance(cell, int) and abs(cell) < _LARGEST_EXACT) or (
+        elif (isinstance(cell, int) and abs(cell) < 10**MAX_DIGITS) or (
             isinstance(cell, float) and math.isfinite(cell)
         ):
             self._sheet.write_number(self._row, column, cell)
         elif type(cell) in self._date_formats:
             self._sheet.write_datetime(self._row, column, cell, self._date_formats[type(cell)])
+        elif number := self._number_in(cell):
+            self._sheet.write_number(self._row, column, number[0], self._number_formats[number[1]])
         elif text := cell_text(cell):
-            self._write_text(column, text.encode(errors="replace").decode())
+            self._write_text(column, text)
 
-    def _write_text(self, column: int, text: str) -> None:
+    def _number_in(self, cell: Any) -> tuple[float, int] | None:
+        if self._decimal_mark and isinstance(cell, str):
+            return as_number(cell, self._decimal_mark)
+        return None
+
+    def _write_text(self, column: int, text: str, *style: Any) -> None:
+        text = text.encode(errors="replace").decode()
         if len(text) > MAX_CELL_CHARACTERS:
             raise GistlineError(
                 f'Row {self._row + 1} has {len(text):,} characters in "{self._columns[column]}", '
@@ -89,6 +130,6 @@ class _Sheets:
             )
         if text.startswith("<r>") and text.endswith("</r>"):
             # XlsxWriter would take this for its own markup, and write it unescaped.
-            self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:])
+            self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:], *style)
         else:
-            self._sheet.write_string(self._row, column, text)
+            self._sheet.write_string(self._row, column, text, *style)

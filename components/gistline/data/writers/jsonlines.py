@@ -14,6 +14,8 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, default=cell_text)
 
 @contextmanager
 def jsonlines_writer(stream: IO[bytes], columns: list[str]) -> Iterator[WriteRows]:
+    """Write each row as an object whose keys are the columns."""
+
     def write(rows: list[list[Any]]) -> None:
         for row in rows:
             line = _ENCODER.encode(dict(zip(columns, map(_finite, row), strict=True)))

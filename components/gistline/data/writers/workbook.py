@@ -1,0 +1,96 @@
+"""A copy of the user's Excel workbook, with columns added to the sheet that was read.
+
+A workbook is a zip file of XML parts. Only the parts that describe that sheet are edited, and the
+others are copied. Libraries that load and save a whole workbook would drop what they do not
+model, such as shapes, slicers and the last computed value of each formula.
+"""
+
+import posixpath
+import shutil
+import zipfile
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
+from urllib.parse import unquote
+
+from lxml import etree
+
+from gistline.data.source import damaged
+from gistline.data.table import Table
+from gistline.data.writers.sheet_xml import Area, Element, Sheet
+
+_WORKBOOK = "xl/workbook.xml"
+
+
+def workbook_format(path: str) -> str | None:
+    """Whether the file is an "xlsx" workbook, an "xlsm" one (with macros), or neither."""
+    if not zipfile.is_zipfile(path):
+        return None
+    with zipfile.ZipFile(path) as archive:
+        if not {_WORKBOOK, "[Content_Types].xml"} <= set(archive.namelist()):
+            return None
+        types = archive.read("[Content_Types].xml")
+    if b"sheet.macroEnabled.main+xml" in types:
+        return "xlsm"
+    return "xlsx" if b"sheet.main+xml" in types else None
+
+
+def write_workbook(
+    stream: IO[bytes], path: str, table: Table, rows: Mapping[int, Sequence[Any]]
+) -> None:
+    """Copy the workbook at `path`, adding these cells, by row number, beside `table`."""
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(stream, "w") as copy:
+        try:
+            edited = _edited_parts(source, table, rows) if rows else {}
+            for entry in source.infolist():
+                part = zipfile.ZipInfo(entry.filename, entry.date_time)
+                part.compress_type, part.file_size = zipfile.ZIP_DEFLATED, entry.file_size
+                if (root := edited.get(entry.filename)) is not None:
+                    copy.writestr(part, etree.tostring(root, encoding="UTF-8", standalone=True))
+                else:
+                    with source.open(entry) as content, copy.open(part, "w") as target:
+                        shutil.copyfileobj(content, target)
+        except (etree.XMLSyntaxError, zipfile.BadZipFile, KeyError, ValueError) as error:
+            raise damaged(path, error) from error
+
+
+def _edited_parts(
+    source: zipfile.ZipFile, table: Table, rows: Mapping[int, Sequence[Any]]
+) -> dict[str, Element]:
+    book = _parse(source, _WORKBOOK)
+    entries = book.findall("{*}sheets/{*}sheet")
+    position = [entry.get("name") for entry in entries].index(table.sheet)
+    (sheet_part,) = _linked_parts(source, _WORKBOOK, [entries[position]])
+    root = _parse(source, sheet_part)
+    table_parts = _linked_parts(source, sheet_part, root.findall("{*}tableParts/{*}tablePart"))
+    tables = {part: _parse(source, part) for part in table_parts}
+    sheet = Sheet(root, list(tables.values()))
+    sheet.add_columns(rows, table.header_row, len(table.columns))
+    if area := sheet.filtered_area():
+        _update_filter_name(book, position, area)
+    return {_WORKBOOK: book, sheet_part: root, **tables}
+
+
+def _update_filter_name(book: Element, position: int, area: Area) -> None:
+    """The workbook repeats the range of each sheet's filter under a hidden name."""
+    path = f"{{*}}definedNames/*[@name='_xlnm._FilterDatabase'][@localSheetId='{position}']"
+    for name in book.iterfind(path):
+        if sheet := (name.text or "").rpartition("!")[0]:
+            name.text = f"{sheet}!{area.reference('$')}"
+
+
+def _linked_parts(source: zipfile.ZipFile, part: str, links: Sequence[Element]) -> list[str]:
+    """The names of the parts that these elements of `part` point to by their r:id."""
+    if not links:
+        return []
+    folder, name = posixpath.split(part)
+    relations = _parse(source, f"{folder}/_rels/{name}.rels")
+    targets = {relation.get("Id"): relation.get("Target") for relation in relations}
+    ids = [value for link in links for key, value in link.items() if key.endswith("}id")]
+    paths = [posixpath.join("/", folder, unquote(targets[key])) for key in ids]
+    return [posixpath.normpath(path).lstrip("/") for path in paths]
+
+
+def _parse(source: zipfile.ZipFile, part: str) -> Element:
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True)
+    with source.open(part) as content:
+        return etree.parse(content, parser).getroot()
