@@ -127,11 +127,6 @@ def test_a_record_a_line_reads_the_same_under_any_extension(save, reviews, line)
     assert not read_dataset(path).multilabel
 
 
-def test_a_rejected_prodigy_label_is_not_learnt(save):
-    records = [{"text": "so good", "label": "pos", "answer": it} for it in ("accept", "reject")]
-    assert read_dataset(save("a.jsonl", as_lines(records))).labels == [("pos",), None]
-
-
 def test_python_literals_are_never_run(save, tmp_path):
     code = f"{{'text': open({str(tmp_path / 'ran')!r}, 'w')}}"
     with pytest.raises(GistlineError, match="line 2"):

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from commands import run, write_csv
 
 from gistline.data.dataset import Dataset, as_texts
 from gistline.data.describe import describe
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
+from gistline.data.stream import Inputs
 from gistline.errors import GistlineError
 
 
@@ -202,7 +204,7 @@ def test_an_indicator_matrix_is_not_taken_for_label_names():
 
 @pytest.mark.parametrize(
     ("label", "other"),
-    [("Class Index", "shop_id"), ("mood", "Unnamed: 0"), ("mood", "label_id"), ("類別", "優先級")],
+    [("Class Index", "shop_id"), ("mood", "Unnamed: 0"), ("mood", "label_id"), ("評分", "優先級")],
 )
 def test_the_label_is_told_from_another_column_of_few_values(read, label, other):
     assert read({other: [1, 1, 2, 2] * 2, label: [1, 2] * 4}).label_column == label
@@ -249,3 +251,112 @@ def test_a_second_file_is_read_like_the_first(read, save):
     path = save("b.csv", "town,words,mood\nx,so good,good\ny,so nice,good\nx,so bad,bad\n")
     second = read_dataset(path, first.reading_alike(ReadOptions(balance=True)))
     assert second.labels == [("Good",), ("Good",), ("Bad",)]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Loans", "Loans, leases, or cards", "Fees", "Fees, fines"],
+        ["Loans", "Loans, leases, or cards", "Loans, leases, cards, or advances", "Fees"],
+        ["Billing; refund", "Billing; invoice", "Billing; fee", "Login; code", "Login; reset"],
+        ["C", "C#", "F", "F#"],
+        [f"Store #{number}" for number in range(6)],
+    ],
+)
+def test_labels_whose_parts_never_occur_apart_stay_whole(read, labels):
+    dataset = read({"label": labels * 4})
+    assert dataset.label_counts() == dict.fromkeys(labels, 4)
+
+
+def test_cells_that_may_or_may_not_be_lists_are_a_question(read):
+    columns = {"label": ["fees", "cards", "fees, cards", "Yes, often", "No, never"] * 4}
+    with pytest.raises(GistlineError, match=r'"fees, cards".*--label-separator ","'):
+        read(columns)
+    assert len(read(columns, label_separator="none").label_counts()) == 5
+
+
+@pytest.mark.parametrize(
+    ("known", "other"), [("categoria", "sentimiento"), ("Kategorie", "Stimmung"), ("topic", "mood")]
+)
+def test_a_category_is_not_preferred_to_another_likely_label(read, known, other):
+    with pytest.raises(GistlineError, match=rf"\({other}, {known}\).*--label"):
+        read({other: ["a", "b"] * 4, known: ["x", "x", "y", "y"] * 2})
+
+
+@pytest.mark.parametrize(
+    "pattern", ["40316760{}", "U0412{}AB", "ann{}@example.org", "+44 20 7946 095{}", "9f3c2ab{}"]
+)
+def test_the_ids_of_a_few_senders_are_not_labels(read, pattern):
+    senders = [pattern.format(number % 3) for number in range(30)]
+    assert read({"from": senders}).label_column is None
+    assert len(read({"from": senders}, label="from").label_counts()) == 3
+
+
+def test_label_columns_with_nothing_in_common_are_not_pooled(save):
+    first = save("a.csv", "text,sentiment\nso good,pos\nso bad,neg\nso nice,pos\n")
+    second = save("b.csv", "text,stars\nvery good,5\nvery bad,1\nvery nice,5\n")
+    with pytest.raises(GistlineError, match=r'"sentiment".*"stars".*none in common'):
+        read_dataset([first, second])
+    mapped = read_dataset([first, second], ReadOptions(label_map={"5": "pos", "1": "neg"}))
+    assert mapped.label_counts() == {"neg": 2, "pos": 4}
+
+
+def test_the_label_none_reads_no_labels(tmp_path, read):
+    path = write_csv(tmp_path / "b.csv", text=["so good", "so bad"] * 2, airline=["a", "b"] * 2)
+    facts = json.loads(run("inspect", path, "--label", "none", "--json").out)
+    assert (facts["label_column"], facts["unlabelled"]) == (None, 4)
+    columns = {"none": ["a", "b"] * 4}
+    assert read(columns, label="none").label_counts() == {}
+    assert read(columns, label="2").label_counts() == {"a": 4, "b": 4}
+
+
+def test_the_corpus_reader_takes_the_label_none(save):
+    from spacy import blank, registry
+
+    path = save("a.csv", "text,airline\nso good,a\nso bad,b\nso nice,a\n")
+    (name,) = [name for name in registry.readers.get_all() if name.startswith("gistline")]
+    corpus = registry.readers.get(name)(path, options={"label": "none"})
+    assert [example.reference.cats for example in corpus(blank("en"))] == [{}] * 3
+
+
+def test_columns_of_words_that_are_not_yes_or_no_are_refused(read):
+    with pytest.raises(GistlineError, match="neither yes and no"):
+        read({"rude": ["ja", "nein"] * 4, "spam": ["nein"] * 8}, label="rude,spam")
+
+
+REMARKS = [f"it broke on day {word} of the trip" for word in ("one", "two", "six", "ten")]
+ADDRESSES = [f"{n} Long Acre Road, Flat {n}, Little Hill, Surrey, United Kingdom" for n in range(4)]
+
+
+def text_for_a_model(tmp_path, columns):
+    path = write_csv(tmp_path / "new.csv", id=range(4), **columns)
+    return Inputs(path, ReadOptions(preferred_text=("review",))).text_columns
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"review": [""] * 4, "comment": REMARKS},
+        {"review": ["yes", "no"] * 2, "comment": REMARKS},
+        {"review": ["needs review", "all done"] * 2, "comment": REMARKS},
+        {"review": [1, 2, 3, 4], "comment": REMARKS},
+        {"says": ["too slow", "very good", "not again", "love it"], "ships to": ADDRESSES},
+        {"says": ["too slow", "very good", "not again", "love it"], "our reply": REMARKS},
+    ],
+)
+def test_prediction_stops_where_the_text_column_is_in_doubt(tmp_path, columns):
+    with pytest.raises(GistlineError, match=rf"columns are id, {', '.join(columns)}\..*--text"):
+        text_for_a_model(tmp_path, columns)
+
+
+@pytest.mark.parametrize(
+    ("columns", "text"),
+    [
+        ({"says": REMARKS}, "says"),
+        ({"says": REMARKS, "who": ["Ann Lee", "Bo Li", "Cy Day", "Di Fox"]}, "says"),
+        ({"review": ["too slow", "very good", "not again", "ok"], "ships to": ADDRESSES}, "review"),
+        ({"review": ["slow", "good", "bad", "ok"]}, "review"),
+    ],
+)
+def test_prediction_finds_an_obvious_text_column(tmp_path, columns, text):
+    assert text_for_a_model(tmp_path, columns) == (text,)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gistline.data.cats import judged_labels, unjudged_labels
 from gistline.data.cells import cell_text
 from gistline.data.labels import Labels, check_classes, merge_spellings, parse_cell
 from gistline.data.limits import check_text_lengths
@@ -70,7 +71,19 @@ class Dataset:
             issubclass(kind, Iterable) and not issubclass(kind, str | bytes | Mapping)
             for kind in set(map(type, cells))
         )
-        return cls(strings, parsed, multilabel, notes=notes)
+        dataset = cls(strings, parsed, multilabel, notes=notes)
+        judged = judged_labels(cells, dataset.rows, "The list of labels")
+        if multilabel and any(judged):
+            dataset.set_unknown_labels(unjudged_labels(judged, dataset.label_counts()))
+        return dataset
+
+    def set_unknown_labels(self, unknown: Iterable[Labels]) -> None:
+        """Record these for each row, apart from any label that the row is known to have."""
+        rows = [
+            tuple(label for label in missing or () if label not in (labels or ()))
+            for missing, labels in zip(unknown, self.labels, strict=True)
+        ]
+        self.unknown_labels = rows if any(rows) else []
 
     def take(self, indices: Iterable[int]) -> "Dataset":
         """The rows at these positions, in this order."""

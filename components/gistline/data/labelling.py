@@ -1,62 +1,124 @@
 """A table's label columns to a dataset's labels, with the user's rules applied and reported."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
+from gistline.data.cats import Judged, judged_labels, unjudged_labels
+from gistline.data.cells import cell_text
 from gistline.data.dataset import Dataset
+from gistline.data.exports.tools import is_jira
 from gistline.data.labels import (
     Labels,
+    are_ticks,
     check_classes,
-    find_separator,
+    decoded,
     is_yes,
     match_rules,
     merge_spellings,
     parse_cell,
     rename,
 )
+from gistline.data.names import name_key
 from gistline.data.options import ReadOptions
-from gistline.data.phrases import counted, listed, rows_named
+from gistline.data.phrases import counted, listed
+from gistline.data.separators import find_separator
 from gistline.data.table import Row, Table
 from gistline.errors import GistlineError
 
-_REFUSALS = ("reject", "ignore")
+
+@dataclass(frozen=True)
+class LabelSource:
+    """The file and the column that some of a dataset's rows have their labels from."""
+
+    file: str
+    column: str | None
+    rows: slice
 
 
 def label_cells(
     table: Table, rows: list[Row], label: list[int], options: ReadOptions, notes: list[str]
-) -> list[Labels]:
-    """Each row's labels as spelt, from one column or from several yes/no columns."""
+) -> tuple[list[Labels], list[Judged]]:
+    """Each row's labels as spelt, and the labels that it answers for."""
+    complete: list[Judged] = [None] * len(rows)
     if not label:
-        return [None] * len(rows)
+        return [None] * len(rows), complete
     if len(label) > 1:
-        return [tuple(table.columns[at] for at in label if is_yes(row[at])) for _, row in rows]
+        return _from_several_columns(table, rows, label), complete
     cells: list[Any] = [row[label[0]] for _, row in rows]
-    if table.columns[label[0]] == "accept":
-        # Prodigy saves a task that was passed over as an empty choice.
-        cells = [cell or None for cell in cells]
-    if refused := _refused_answers(table, rows, label[0]):
-        for index in refused:
-            cells[index] = None
-        where = rows_named([rows[index][0] for index in refused])
-        notes.append(f"Left {where} unlabelled: the answer is reject or ignore.")
+    where = f'{table.name}, column "{table.columns[label[0]]}"'
+    judged = judged_labels(cells, [row for row, _ in rows], where)
     separator = options.label_separator
-    guesses = separator is None and not table.fixed_roles
-    if guesses and (separator := find_separator(cells, options.known_labels)):
-        notes.append(
-            f'Split the label cells at "{separator}". '
-            "To keep them whole, give --label-separator none."
+    if separator is None and not table.fixed_roles:
+        separator = _infer_separator(cells, options.known_labels, where, notes)
+    labels = [parse_cell(cell, None if separator == "none" else separator) for cell in cells]
+    for (row, _), cell, found in zip(rows, cells, labels, strict=True):
+        if found and found[0].startswith(("{", "[")) and _holds_records(cell):
+            raise GistlineError(
+                f"{where}, row {row}: the cell holds spans or records, not labels of the whole "
+                "text. Choose another column with --label, or give --label none."
+            )
+    return labels, judged
+
+
+def _holds_records(cell: Any) -> bool:
+    cell = decoded(cell)
+    return isinstance(cell, list) and any(isinstance(item, list | dict) for item in cell)
+
+
+def _from_several_columns(table: Table, rows: list[Row], label: list[int]) -> list[Labels]:
+    """Yes/no columns give their names as labels, and other columns give their values."""
+    values = {cell_text(cells[position]) for _, cells in rows for position in label}
+    if are_ticks(values) and not is_jira(table):
+        yes = set(filter(is_yes, values))
+        return [
+            tuple(table.columns[at] for at in label if cell_text(cells[at]) in yes)
+            for _, cells in rows
+        ]
+    labels = [parse_cell([cells[at] for at in label]) or None for _, cells in rows]
+    repeating = sum(len(set(row)) < len(row) for row in labels if row)
+    if repeating > len(rows) / 10:
+        raise GistlineError(
+            f"{table.name}: the columns {listed(table.columns[at] for at in label)} hold neither "
+            f"yes and no nor a list of labels, but {listed(sorted(values - {''}), 4)}. "
+            "Write 1 and 0 in them, or choose one column with --label."
         )
-    return [parse_cell(cell, None if separator == "none" else separator) for cell in cells]
+    return labels
 
 
-def settle_labels(dataset: Dataset, names: str, options: ReadOptions) -> list[int]:
+def _infer_separator(
+    cells: list[Any], known: Sequence[str], where: str, notes: list[str]
+) -> str | None:
+    found = find_separator(cells, known)
+    if found is None:
+        return None
+    if not found.certain:
+        raise GistlineError(
+            f'{where}: a cell such as "{listed([found.example])}" could be one label or several. '
+            f'Give --label-separator "{found.mark}" to split such cells, or --label-separator none '
+            "to keep them whole."
+        )
+    notes.append(
+        f'Split the label cells at "{found.mark}". To keep them whole, give --label-separator none.'
+    )
+    return found.mark
+
+
+def settle_labels(
+    dataset: Dataset,
+    judged: list[Judged],
+    sources: list[LabelSource],
+    names: str,
+    options: ReadOptions,
+) -> list[int]:
     """Merge, drop and map the labels in place, and give the positions of the rows that stay."""
     notes = dataset.notes
     merged = merge_spellings(dataset.labels, notes, options.known_labels)
     dataset.multilabel |= any(row is not None and len(row) != 1 for row in merged)
     remembered = options.remembered_rules
     if remembered and dataset.label_column != options.preferred_label:
-        # Another column that holds only the model's own labels has been mapped already.
+        # Another column that holds only the model's labels has been mapped already.
         found = {label for row in merged if row for label in row}
         if found <= set(options.known_labels):
             options = replace(options, label_map={})
@@ -69,6 +131,17 @@ def settle_labels(dataset: Dataset, names: str, options: ReadOptions) -> list[in
     labels = dataset.labels = rename(merged, changes) if changes else merged
     if renamed := [f"{old} to {new}" for old, new in changes.items() if new]:
         notes.append(f"Mapped {listed(renamed, 12)}.")
+    if not options.label:
+        _check_sources(sources, labels)
+    if dataset.multilabel and any(judged):
+        spelt = {label for row in merged if row for label in row}
+        # A model's labels have been mapped already, so the data knows them by other names.
+        spelt |= set(options.known_labels) - set(options.label_map.values())
+        dataset.set_unknown_labels(rename(unjudged_labels(judged, spelt), changes))
+    if partial := sum(map(bool, dataset.unknown_labels)):
+        notes.append(
+            f"No answer for some labels on {counted(partial, 'row')}. They count as unknown there."
+        )
     kept = [index for index, row in enumerate(labels) if row != () or dataset.multilabel]
     if dropped and dataset.multilabel:
         notes.append(f"--drop took {listed(dropped)} off every row.")
@@ -84,12 +157,17 @@ def settle_labels(dataset: Dataset, names: str, options: ReadOptions) -> list[in
     return kept
 
 
-def _refused_answers(table: Table, rows: list[Row], label: int) -> list[int]:
-    """The positions of the rows that Prodigy marks as rejected or ignored."""
-    if "answer" not in table.columns or table.columns[label] == "answer":
-        return []
-    position = table.columns.index("answer")
-    answers = [cells[position] for _, cells in rows]
-    if not all(answer in ("accept", None, *_REFUSALS) for answer in answers):
-        return []
-    return [index for index, answer in enumerate(answers) if answer in _REFUSALS]
+def _check_sources(sources: list[LabelSource], labels: list[Labels]) -> None:
+    """Refuse to pool label columns that have neither a name nor a value in common."""
+    columns: dict[str, tuple[LabelSource, set[str]]] = {}
+    for source in sources:
+        if source.column and (found := {it for row in labels[source.rows] for it in row or ()}):
+            columns.setdefault(name_key(source.column), (source, set()))[1].update(found)
+    for (first, ours), (second, theirs) in combinations(columns.values(), 2):
+        if ours.isdisjoint(theirs):
+            raise GistlineError(
+                f'{first.file} has its labels in "{first.column}" ({listed(sorted(ours), 3)}) and '
+                f'{second.file} in "{second.column}" ({listed(sorted(theirs), 3)}), with none in '
+                "common. Make them agree with --map, give the columns one name, or give "
+                "--label none."
+            )

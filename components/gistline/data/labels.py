@@ -1,9 +1,10 @@
-"""Label cells to stable string labels: lists, separators, spellings, mapping and dropping."""
+"""Label cells to stable string labels: lists, spellings, mapping and dropping."""
 
+import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from gistline.data.cells import NUMBER, cell_text, is_blank
@@ -12,6 +13,9 @@ from gistline.data.phrases import counted, listed
 from gistline.errors import GistlineError
 
 Labels = tuple[str, ...] | None
+
+# The kinds of Label Studio result that classify a whole text.
+RESULT_KINDS = ("choices", "taxonomy", "rating")
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,]0{1,2}|\.0+)?")
 _EXPONENT_FORM = re.compile(r"-?\d(\.\d+[eE][-+]?|[eE][-+])\d\d?")
@@ -28,7 +32,11 @@ def label_key(label: str) -> str:
 
 
 def parse_cell(cell: Any, separator: str | None = None) -> Labels:
-    """The labels in a cell, as spelt: a value, a list, a printed list or spaCy's `cats`."""
+    """The labels in a cell, as spelt.
+
+    It may hold a value, a list, spaCy's `cats` or a Label Studio result, or any of these printed.
+    """
+    cell = decoded(cell)
     if isinstance(cell, str):
         if cell.startswith("[") and _PRINTED_LIST.fullmatch(cell):
             return parse_cell(["".join(groups) for groups in _PRINTED_ITEM.findall(cell)])
@@ -36,13 +44,51 @@ def parse_cell(cell: Any, separator: str | None = None) -> Labels:
             return None
         return parse_cell(cell.split(separator)) if separator else (str(cell),)
     if isinstance(cell, Mapping):
-        chosen = [name for name, score in cell.items() if is_yes(score)]
-        return parse_cell(chosen) if cell else None
+        if cats := as_cats(cell):
+            return parse_cell([name for name, score in cats.items() if is_yes(score)])
+        return (parse_cell([cell]) or None) if is_result(cell) else None
     if isinstance(cell, set | frozenset):
         return parse_cell(sorted(map(cell_text, cell)))
     if isinstance(cell, Iterable) and not isinstance(cell, bytes):
-        return tuple(cell_text(item).strip() for item in cell if not is_blank(item))
+        items = (label for item in cell for label in _result_labels(item))
+        return tuple(cell_text(item).strip() for item in items if not is_blank(item))
     return None if is_blank(cell) else (cell_text(cell),)
+
+
+def decoded(cell: Any) -> Any:
+    """The object, or list of objects, that a cell holds as JSON text; or else the cell."""
+    if isinstance(cell, str) and cell.startswith(('{"', '[{"')):
+        try:
+            return json.loads(cell)
+        except (ValueError, RecursionError):
+            return cell
+    return cell
+
+
+def as_cats(cell: Any) -> dict[str, Any]:
+    """The labels and scores of a cell that holds spaCy's `cats`. Empty for any other cell."""
+    cell = decoded(cell)
+    if isinstance(cell, str) or not isinstance(cell, Mapping) or is_result(cell):
+        return {}
+    return {cell_text(name): score for name, score in cell.items() if not is_blank(score)}
+
+
+def is_result(cell: Mapping[str, Any]) -> bool:
+    """Whether this is what Label Studio writes for several choices or a taxonomy."""
+    return isinstance(cell.get("choices", cell.get("taxonomy")), list)
+
+
+def _result_labels(item: Any) -> list[Any]:
+    """The labels in a Label Studio result. Any other item of a list is one label."""
+    if isinstance(item, dict) and len(item) == 1:
+        ((kind, value),) = item.items()
+        if kind in RESULT_KINDS:
+            # A choice in a taxonomy is the path that leads to it.
+            return [
+                "/".join(map(cell_text, choice)) if isinstance(choice, list) else choice
+                for choice in (value if isinstance(value, list) else [value])
+            ]
+    return [item]
 
 
 def is_yes(cell: Any) -> bool:
@@ -54,30 +100,11 @@ def is_yes(cell: Any) -> bool:
         return text in ("true", "yes", "y", "x")
 
 
-def find_separator(cells: Iterable[Any], known: Sequence[str] = ()) -> str | None:
-    """The mark that joins several labels in a cell, if its parts recur in other combinations.
-
-    A model's `known` labels settle it, even in a file too short for anything to recur.
-    """
-    keys = set(map(label_key, known))
-    values = {cell for cell in cells if isinstance(cell, str) and not cell.startswith("[")}
-    for separator in "|;,":
-        joined = [value for value in values if separator in value]
-        if all(NUMBER.fullmatch(value) and value.count(",") == 1 for value in joined):
-            continue
-        if not keys.isdisjoint(map(label_key, joined)):
-            continue
-        if any(keys.issuperset(map(label_key, value.split(separator))) for value in joined):
-            return separator
-        parts = {value: {part.strip() for part in value.split(separator)} for value in values}
-        uses = Counter(part for found in parts.values() for part in found)
-        shared = sum(any(uses[part] > 1 for part in parts[value]) for value in joined)
-        also_alone = any(parts[value] & values for value in joined)
-        # Clauses of free text seldom recur, so most would be used only once.
-        recurring = sum(count > 1 for count in uses.values()) >= len(uses) / 4
-        if shared > len(joined) / 2 and recurring and (also_alone or len(joined) >= 5):
-            return separator
-    return None
+def are_ticks(values: Collection[str]) -> bool:
+    """Whether most of these different values say yes or no, or are scores."""
+    words = {value.strip().casefold() for value in values} - {""}
+    ticks = [it for it in words if is_yes(it) or it in ("false", "no", "n") or NUMBER.fullmatch(it)]
+    return len(ticks) >= len(words) / 2
 
 
 def merge_spellings(
@@ -118,12 +145,15 @@ def match_rules(
 ) -> dict[str, str]:
     """Each label that a rule (a label or a range of numbers) covers, with that rule."""
     present = sorted({label for row in labels if row for label in row})
-    keys = {label: label_key(label) for label in present}
+    spellings = defaultdict(list)
+    for label in present:
+        spellings[label_key(label)].append(label)
     matches, unused = {}, []
     for rule in rules:
         key = label_key(rule)
-        covered = [label for label in present if keys[label] == key]
-        covered = covered or [label for label in present if _in_range(label, key)]
+        covered = spellings.get(key, [])
+        if not covered and (bounds := _RANGE.fullmatch(key)):
+            covered = [label for label in present if _in_range(label, bounds)]
         matches.update(dict.fromkeys(covered, rule))
         if not covered:
             unused.append(rule)
@@ -144,7 +174,8 @@ def check_classes(labels: Sequence[Labels], where: str, known: Sequence[str] = (
         raise GistlineError(
             f"{where} has {len(counts):,} different values in {counted(uses, 'row')} "
             f"({listed(counts, 2)}), so it looks like an id or free text, not labels. "
-            "Choose another column with --label, or split its cells with --label-separator."
+            "Choose another column with --label, split its cells with --label-separator, "
+            "or give --label none."
         )
     if len(counts) > MAX_LABELS:
         raise GistlineError(
@@ -163,9 +194,8 @@ def _tidy(label: str) -> str:
     return label.lower() if label.lower() in ("true", "false") else label
 
 
-def _in_range(label: str, rule: str) -> bool:
-    bounds = _RANGE.fullmatch(rule)
+def _in_range(label: str, bounds: re.Match[str]) -> bool:
     try:
-        return bounds is not None and float(bounds[1]) <= float(label) <= float(bounds[2])
+        return float(bounds[1]) <= float(label) <= float(bounds[2])
     except ValueError:
         return False

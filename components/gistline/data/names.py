@@ -1,4 +1,4 @@
-"""Column names that hint at a role. They settle doubts; the values come first."""
+"""Column names that hint at a role. They choose among columns whose values fit the role."""
 
 import re
 import unicodedata
@@ -13,15 +13,19 @@ TEXT_NAMES = frozenset(
 CERTAIN_LABEL_NAMES = frozenset(
     {"label", "labels", "cats", "accept", "class", "target", "标签", "標籤"}
 )
-LIKELY_LABEL_NAMES = frozenset(
-    """category categories sentiment polarity rating ratings star stars score tag tags intent topic
-    topics emotion genre genres classes overall kategorie categoria catégorie etiqueta
-    类别 分类 情感 评分 類別 分類 評分""".split()  # noqa: SIM905
+# These name a verdict on the text, so they are preferred to columns with unknown names.
+VERDICT_NAMES = frozenset(
+    "sentiment polarity rating ratings star stars score overall 情感 评分 評分".split()  # noqa: SIM905
+)
+# The others often describe the product or the sender, so they are preferred to no other column.
+LIKELY_LABEL_NAMES = VERDICT_NAMES | frozenset(
+    """category categories tag tags intent topic topics emotion genre genres classes kategorie
+    categoria catégorie etiqueta 类别 分类 類別 分類""".split()  # noqa: SIM905
 )
 KNOWN_NAMES = TEXT_NAMES | CERTAIN_LABEL_NAMES | LIKELY_LABEL_NAMES | {"id", "title"}
 # These often have few values, and are about a row without being its class.
 _BOOKKEEPING_WORDS = frozenset(
-    {"id", "uuid", "index", "hash", "url", "date", "time", "timestamp", "split", "fold", "answer"}
+    "id uuid index hash url date time timestamp split fold answer annotator".split()  # noqa: SIM905
 )
 
 

@@ -9,7 +9,7 @@ class ReadOptions:
     """Columns are given by name or by 1-based number."""
 
     text: tuple[str, ...] = ()
-    # One column, or several yes/no columns joined by commas.
+    # One column, several columns joined by commas, or "none" for data without labels.
     label: str | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -32,5 +32,10 @@ class ReadOptions:
     preferred_text: tuple[str, ...] = ()
     preferred_label: str | None = None
     known_labels: tuple[str, ...] = ()
-    # `label_map` and `drop_labels` are a model's own, so the data may have no need of them.
+    # `label_map` and `drop_labels` come from a model, so the data may have no need of them.
     remembered_rules: bool = False
+
+    def __post_init__(self) -> None:
+        if self.label == "none":
+            object.__setattr__(self, "label", None)
+            object.__setattr__(self, "ignore_labels", True)

@@ -1,25 +1,24 @@
 """Files to a `Dataset`: opens the tables, chooses their columns and accounts for every row."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
+from gistline.data.cats import Judged
 from gistline.data.cells import NUMBER, cell_text, is_blank
-from gistline.data.columns import (
-    choose_label,
-    choose_text,
-    find_column,
-    join_text,
-    require_column,
-    unread_prose,
-)
+from gistline.data.columns import choose_text, find_column, join_text, require_columns, unread_prose
 from gistline.data.dataset import Dataset
 from gistline.data.decoding import REPLACEMENT, invalid_byte_note
+from gistline.data.exports.export import Export
+from gistline.data.exports.qualtrics import extra_header_rows
+from gistline.data.exports.tools import interpret
 from gistline.data.inputs import Paths, open_tables
-from gistline.data.labelling import label_cells, settle_labels
+from gistline.data.label_columns import choose_label, name_label
+from gistline.data.labelling import LabelSource, label_cells, settle_labels
 from gistline.data.limits import check_text_lengths
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed, rows_named
+from gistline.data.profiles import Sample
 from gistline.data.source import plain_name
 from gistline.data.split import balance, coverage_warnings
 from gistline.data.table import Row, Table
@@ -27,15 +26,6 @@ from gistline.errors import GistlineError
 
 _SAMPLE_ROWS = 1000
 _DEFAULTS = ReadOptions()
-
-
-@dataclass
-class _Group:
-    """The rows of all tables that have the same columns, which are chosen once for them all."""
-
-    table: Table
-    rows: list[Row] = field(default_factory=list)
-    held_out: list[bool] = field(default_factory=list)
 
 
 def read_dataset(paths: Paths, options: ReadOptions = _DEFAULTS) -> Dataset:
@@ -66,8 +56,14 @@ def read_tables(tables: list[Table], options: ReadOptions) -> tuple[Dataset, lis
     held_out: list[bool] = []
     groups = _gather(tables, options)
     dataset.notes += dict.fromkeys(note for table in tables for note in table.notes)
+    sources: list[LabelSource] = []
+    judged: list[Judged] = []
     for group in groups:
-        held_out += _append(dataset, group, options)
+        interpret(group, options)
+        source, answers = _append(dataset, group, options)
+        sources.append(source)
+        judged += answers
+        held_out += group.held_out
     names = listed(dict.fromkeys(table.name for table in tables), 3)
     if not dataset.texts:
         raise GistlineError(f"{names} has no rows with text in them.")
@@ -75,15 +71,19 @@ def read_tables(tables: list[Table], options: ReadOptions) -> tuple[Dataset, lis
     pairs = zip(dataset.rows, dataset.texts, strict=True)
     if invalid := [row for row, text in pairs if REPLACEMENT in text]:
         dataset.notes.append(invalid_byte_note(invalid))
-    kept = settle_labels(dataset, names, options)
+    kept = settle_labels(dataset, judged, sources, names, options)
     return dataset.take(kept), [held_out[index] for index in kept]
 
 
-def _gather(tables: list[Table], options: ReadOptions) -> list[_Group]:
+def _gather(tables: list[Table], options: ReadOptions) -> list[Export]:
+    """Pool the rows of tables that have the same columns, which are then chosen once for all."""
     several = len({table.name for table in tables}) > 1
-    groups: dict[tuple[str, ...], _Group] = {}
+    groups: dict[tuple[str, ...], Export] = {}
     for table in tables:
-        rows = list(table.rows())
+        header = extra_header_rows(table)
+        rows = list(table.rows())[len(header) :]
+        if header:
+            table.notes.append(f"{table.name}: skipped {rows_named(header)} of Qualtrics' header.")
         if table.schemaless:
             for _, cells in rows:
                 cells += [None] * (len(table.columns) - len(cells))
@@ -93,37 +93,59 @@ def _gather(tables: list[Table], options: ReadOptions) -> list[_Group]:
             table = replace(table, columns=[*table.columns, "file"])
         if several:
             rows = [(f"{table.name}:{row}", cells) for row, cells in rows]
-        group = groups.setdefault(tuple(table.columns), _Group(table))
+        group = groups.setdefault(tuple(table.columns), Export(table))
         group.rows += rows
         group.held_out += [table.held_out] * len(rows)
     return [group for group in groups.values() if group.rows]
 
 
-def _append(dataset: Dataset, group: _Group, options: ReadOptions) -> list[bool]:
-    """Add a group's usable rows, with their labels as spelt."""
+def _append(
+    dataset: Dataset, group: Export, options: ReadOptions
+) -> tuple[LabelSource, list[Judged]]:
+    """Add a group's usable rows, with their labels as spelt, and leave it only those rows.
+
+    Gives where the labels came from, and the labels that each row answers for.
+    """
     table, notes = group.table, dataset.notes
     # Spread over the whole file, which may be sorted by label.
     step = max(1, len(group.rows) // _SAMPLE_ROWS) | 1
-    sample = [cells for _, cells in group.rows[::step]]
-    text = choose_text(table, sample, options)
-    label = choose_label(table, sample, text, options)
+    sample = Sample(table, [cells for _, cells in group.rows[::step]], group.bookkeeping)
+    text = choose_text(sample, options)
+    label = choose_label(sample, text, group.answers, options)
     text_names = tuple(table.columns[position] for position in text)
-    label_name = ",".join(table.columns[position] for position in label) or None
+    label_name = name_label(sample, label)
     dataset.text_columns = dataset.text_columns or text_names
     dataset.label_column = dataset.label_column or label_name
     if not table.fixed_roles:
         labels_from = f'labels from "{label_name}"' if label_name else "no label column"
         notes.append(f'{table.name}: text from "{" + ".join(text_names)}", {labels_from}.')
         chosen = options.text or options.preferred_text
-        if not chosen and (others := unread_prose(table, sample, text + label)):
+        if not chosen and (others := unread_prose(sample, text + label)):
             notes.append(f"There is more text in {listed(others)}. To read it too, repeat --text.")
+    notes += group.notes
 
+    start = len(dataset)
+    group.keep(_append_texts(dataset, group, text))
+    rows = group.rows
+    notes += _spill_notes(table, rows, text, label)
+    labels, judged = label_cells(table, rows, label, options, notes)
+    dataset.labels += labels
+    if label_name == "labels" and any(isinstance(row[label[0]], list) for row in sample.rows):
+        dataset.multilabel = True
+    for name, values in dataset.columns.items():
+        (position,) = require_columns(table, [name], None)
+        values += [cells[position] for _, cells in rows]
+    return LabelSource(table.name, label_name, slice(start, len(dataset))), judged
+
+
+def _append_texts(dataset: Dataset, group: Export, text: list[int]) -> list[int]:
+    """Add the texts of the rows that are examples, and give those rows' positions."""
     usable, skipped = [], defaultdict(list)
     for index, (row, cells) in enumerate(group.rows):
         content = join_text(cells, text)
         if is_blank(content):
             skipped["blank" if all(map(is_blank, cells)) else "no text"].append(row)
-        elif cells == table.columns:
+        elif cells == group.table.columns:
             skipped["the header again"].append(row)
         elif index == len(group.rows) - 1 and _is_total(content, cells):
             skipped["a total"].append(row)
@@ -131,16 +153,8 @@ def _append(dataset: Dataset, group: _Group, options: ReadOptions) -> list[bool]
             usable.append(index)
             dataset.texts.append(content)
             dataset.rows.append(row)
-    notes += [f"Skipped {rows_named(rows)}: {reason}." for reason, rows in skipped.items()]
-    rows = [group.rows[index] for index in usable]
-    notes += _spill_notes(table, rows, text, label)
-    dataset.labels += label_cells(table, rows, label, options, notes)
-    if label_name == "labels" and any(isinstance(cells[label[0]], list) for cells in sample):
-        dataset.multilabel = True
-    for name, values in dataset.columns.items():
-        position = require_column(table, name, None)
-        values += [cells[position] for _, cells in rows]
-    return [group.held_out[index] for index in usable]
+    dataset.notes += [f"Skipped {rows_named(rows)}: {reason}." for reason, rows in skipped.items()]
+    return usable
 
 
 def _is_total(content: str, cells: list[Any]) -> bool:

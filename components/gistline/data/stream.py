@@ -8,9 +8,11 @@ from typing import Any
 
 from gistline.data.columns import choose_text, join_text
 from gistline.data.decoding import REPLACEMENT, invalid_byte_note
+from gistline.data.exports.qualtrics import extra_header_rows
 from gistline.data.inputs import Paths, open_tables, path_list
 from gistline.data.limits import check_text_lengths
 from gistline.data.options import ReadOptions
+from gistline.data.profiles import Sample
 from gistline.data.table import Table
 
 _SAMPLE_ROWS = 500
@@ -42,10 +44,7 @@ class Inputs:
         self.columns = list(kinds)
         # Each column's Python or Arrow types, for the outputs that must declare one.
         self.types = dict(kinds)
-        self._text_positions = [
-            choose_text(table, [cells for _, cells in islice(table.rows(), _SAMPLE_ROWS)], options)
-            for table in self.tables
-        ]
+        self._text_positions = [choose_text(_sample(table), options) for table in self.tables]
         self.text_columns = tuple(self.tables[0].columns[at] for at in self._text_positions[0])
         self._invalid: list[int | str] = []
 
@@ -68,8 +67,9 @@ class Inputs:
         batch, characters = RowBatch(), 0
         for table, positions in zip(self.tables, self._text_positions, strict=True):
             aligned = table.columns == self.columns
+            header = extra_header_rows(table)
             for row, cells in table.rows():
-                text = join_text(cells, positions)
+                text = "" if row in header else join_text(cells, positions)
                 if not aligned:
                     cells = list(
                         map(dict(zip(table.columns, cells, strict=True)).get, self.columns)
@@ -87,6 +87,11 @@ class Inputs:
         if batch:
             check_text_lengths(batch.texts, batch.rows)
             yield batch
+
+
+def _sample(table: Table) -> Sample:
+    rows = islice(table.rows(), len(extra_header_rows(table)), _SAMPLE_ROWS)
+    return Sample(table, [cells for _, cells in rows])
 
 
 def _column_types(table: Table) -> dict[str, set[Any]]:

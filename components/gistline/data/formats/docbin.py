@@ -14,6 +14,7 @@ _SPACES = np.array(["", " "], object)
 
 
 def read_docbin(source: Source) -> Table:
+    """A table with a row for each Doc, whose label cell holds its `cats`."""
     from spacy.strings import StringStore
     from spacy.tokens import DocBin
 

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 from gistline.data.decoding import TextSource
+from gistline.data.labels import is_result
 from gistline.data.limits import MAX_JSON_DEPTH
 from gistline.data.names import CERTAIN_LABEL_NAMES
 from gistline.data.table import Row, Table
@@ -26,10 +27,12 @@ _MOST_NESTED_COLUMNS = 200
 
 
 def holds_records(text: TextSource) -> bool:
+    """Whether the file starts as JSON does, or has a JSON file's ending."""
     return bool(_OPENING.match(text.sample)) or text.source.suffix in _SUFFIXES
 
 
 def read_records(text: TextSource) -> Table:
+    """A table with a row for each record and a column for each key."""
     first, _, rest = re.sub(r"\r\n?", "\n", text.sample).strip().partition("\n")
     try:
         record = _parse_line(first)
@@ -69,16 +72,17 @@ def _table(text: TextSource, kind: str, records: Callable[[], Records]) -> Table
 
 
 def _paths(fields: dict[str, Any]) -> Iterator[tuple[str, ...]]:
-    """The keys that lead to each value. An object of labels and their scores is one value."""
+    """The keys that lead to each value. An object that holds a row's labels is one value."""
     for key, value in fields.items():
-        if isinstance(value, dict) and not _are_scores(key, value):
+        if isinstance(value, dict) and not _holds_labels(key, value):
             yield from ((key, *path) for path in _paths(value))
         else:
             yield (key,)
 
 
-def _are_scores(key: str, value: dict[str, Any]) -> bool:
-    return key in CERTAIN_LABEL_NAMES and not any(isinstance(it, str) for it in value.values())
+def _holds_labels(key: str, value: dict[str, Any]) -> bool:
+    scores = key in CERTAIN_LABEL_NAMES and not any(isinstance(it, str) for it in value.values())
+    return scores or (len(value) == 1 and is_result(value))
 
 
 def _follow(value: Any, path: tuple[str, ...]) -> Any:

@@ -1,0 +1,1 @@
+"""What the exports of annotation, ticket and survey tools mean, beyond their file format."""

@@ -1,0 +1,72 @@
+"""Whether a column's cells each join several labels, and with which mark."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gistline.data.cells import NUMBER
+from gistline.data.labels import label_key
+
+# doccano joins labels with "#".
+_MARKS = "|;,#"
+_STRUCTURED = re.compile(r'\[|\{"')
+
+
+@dataclass(frozen=True)
+class Separator:
+    """A mark that seems to join labels. If it is not `certain`, the user has to decide."""
+
+    mark: str
+    certain: bool
+    example: str
+
+
+def find_separator(cells: Iterable[Any], known: Sequence[str] = ()) -> Separator | None:
+    """The mark whose parts also occur apart from each other, if there is one.
+
+    A model's `known` labels decide it, even in a file too short for anything to recur.
+    """
+    values = {cell for cell in cells if isinstance(cell, str) and not _STRUCTURED.match(cell)}
+    keys = set(map(label_key, known))
+    doubtful = None
+    for mark in _MARKS:
+        if found := _weigh(mark, values, keys):
+            if found.certain:
+                return found
+            doubtful = doubtful or found
+    return doubtful
+
+
+def _weigh(mark: str, values: set[str], known: set[str]) -> Separator | None:
+    marked = [value for value in values if mark in value]
+    # A decimal comma joins nothing.
+    if all(NUMBER.fullmatch(value) and value.count(",") == 1 for value in marked):
+        return None
+    parts = {
+        value: frozenset(filter(None, (label_key(part) for part in value.split(mark))))
+        for value in values
+    }
+    joined = sorted(value for value in marked if len(parts[value]) > 1)
+    if not joined or not known.isdisjoint(map(label_key, joined)):
+        return None
+    if any(known >= parts[value] for value in joined):
+        return Separator(mark, True, joined[0])
+    combinations = set(parts.values())
+    uses = Counter(part for combination in combinations for part in combination)
+    # Clauses of free text seldom recur, so most would be used only once.
+    if sum(count > 1 for count in uses.values()) < len(uses) / 4:
+        return None
+    apart = {value: sum(uses[part] > 1 for part in parts[value]) for value in joined}
+    lists = [value for value in joined if apart[value] == len(parts[value])]
+    also_alone = any({part} in combinations for value in joined for part in parts[value])
+    # A mark with a space beside it may be the punctuation of one name, which takes more proof.
+    punctuation = any(f"{mark} " in value or f" {mark}" in value for value in joined)
+    lenient = mark == "|" or (also_alone and not punctuation)
+    if not (lists or lenient):
+        return None
+    most = sum(count >= (1 if lenient else 2) for count in apart.values()) > len(joined) / 2
+    if most and (also_alone or len(joined) >= 5):
+        return Separator(mark, True, joined[0])
+    return Separator(mark, False, lists[0]) if lists else None
