@@ -11,6 +11,7 @@ from statistics import fmean, mode
 from typing import Any
 
 from gistline.data.cells import DATE, NUMBER, cell_text, word_count
+from gistline.data.exports.qualtrics import count_extra_header_rows
 from gistline.data.labels import label_key
 from gistline.data.limits import MAX_COLUMNS
 from gistline.data.names import KNOWN_NAMES, name_key
@@ -82,6 +83,8 @@ def _find_start(rows: list[list[str]], options: ReadOptions) -> tuple[int, bool]
     ]
     first = wide[0] if wide else 0
     if options.header is not False:
+        if count_extra_header_rows(rows[0], rows[1:]):
+            return 0, True
         for index in wide:
             if _names_columns(rows[index], rows[index + 1 :], known) and (
                 index == first or usual > 1 or filled[index] > 1
