@@ -17,7 +17,8 @@ import numpy as np
 from gistline.data.limits import check_expansion
 from gistline.errors import GistlineError
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 added `View.placeholders`."""
 _LARGE = 32 << 20
 """Members of this size are network weights, which take seconds to compress and barely shrink."""
 

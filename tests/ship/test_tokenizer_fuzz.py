@@ -19,6 +19,7 @@ PIECES = [
     *"\u0301\u0316\u200b\u200d\ufe0f\ufeff\xad\ud800\udfff\ufffd\U00020000\U000e0067",
     *"<br> </b> <!-- --> <style> </style> <a n't 000 高兴 &amp; &lt; &gt; amp; &nbsp;".split(),
     *"&#32; &#39; &#769; &#0; &#1; &#xD800; &#x597D; &#8205; &zwnj; &#59; &#35; &nvlt;".split(),
+    *"@ www. http:// .com a@b.c 555 1234567 ( ) + &#64;".split(),
     "<br />",
     "<a href='&amp;'>",
 ]
@@ -35,7 +36,7 @@ def terms(batch, rule):
 
 @given(texts)
 def test_a_doc_keeps_every_character(text):
-    cut = cover(text)
+    cut, _ = cover(text)
     assert (cut.starts < cut.ends).all()
     assert blank(text).text == mend_surrogates(text)
 

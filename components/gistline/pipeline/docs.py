@@ -10,10 +10,16 @@ from spacy.tokens import Doc
 
 from gistline.pipeline.extensions import WHOLE_MARKUP
 from gistline.text.batch import Batch
+from gistline.text.characters import code_points
 from gistline.text.cleaning import clean, original_positions
+from gistline.text.contacts import find_contacts
+from gistline.text.placeholders import MASKED, mask_keys, masked_spelling
 from gistline.text.tokens import Tokens
 from gistline.text.type_cache import TypeCache
 from gistline.text.word_types import WordTypes
+
+HAS_CONTACTS = "gistline.has_contacts"
+"""A key in `doc.user_data`, by which Gistline's tokenizer spares a search for placeholders."""
 
 _fragments = TypeCache()
 
@@ -36,8 +42,8 @@ class DocBatch(Batch):
     def texts(self) -> Sequence[str]:
         return [doc.text for doc in self.docs]
 
-    def spans(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
-        return _spans(self.docs[0]) if stream in ("words", "lemmas") else super().spans(stream)
+    def _spans(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
+        return _spans(self.docs[0]) if stream in ("words", "lemmas") else super()._spans(stream)
 
     def column(self, attribute: int) -> Tokens:
         """One attribute of every token, as keys that spell through the string store."""
@@ -52,12 +58,27 @@ class DocBatch(Batch):
         return Tokens(ids.view(np.int64), offsets, spell)
 
     def _tokenize(self, stream: str) -> Tokens:
+        if stream in (MASKED + "words", MASKED + "lemmas"):
+            return self._masked(self.tokens(stream.removeprefix(MASKED)))
         if stream == "words":
             words = self._without_markup(self.column(ORTH))
             return self._types.attach(words) if self._types else words
         if stream == "lemmas" and (lemmas := self.column(LEMMA)).keys.all():
             return lemmas
         return super()._tokenize(stream)
+
+    def _masked(self, tokens: Tokens) -> Tokens:
+        """`tokens`, one for each token of the Docs, with placeholders."""
+        rows = [row for row, doc in enumerate(self.docs) if doc.user_data.get(HAS_CONTACTS, True)]
+        if not rows:
+            return tokens
+        keys = tokens.keys.copy()
+        for row in rows:
+            doc = self.docs[row]
+            if len(contacts := _contacts(doc.text)):
+                mask_keys(keys[tokens.offsets[row] :][: len(doc)], *_spans(doc), contacts)
+        masked = Tokens(keys, tokens.offsets, masked_spelling(keys, tokens.spell))
+        return self._types.attach(masked) if self._types and tokens.shared_map else masked
 
     def _without_markup(self, tokens: Tokens) -> Tokens:
         """Another tokenizer cuts markup into pieces, such as "/><br", that do not look like it."""
@@ -85,9 +106,18 @@ def _find_fragments(words: list[str]) -> list[int]:
     return [int("<" in word or "&" in word) for word in map(clean, words)]
 
 
+def _contacts(text: str) -> np.ndarray:
+    """The contact details of the cleaned text, at their places in `text` itself."""
+    cleaned = clean(text)
+    contacts = find_contacts(code_points(cleaned))
+    if len(cleaned) != len(text):
+        contacts[:, :2] = original_positions(text)[contacts[:, :2]]
+    return contacts
+
+
 def _spans(doc: Doc) -> tuple[np.ndarray, np.ndarray]:
     starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
-    return starts, starts + lengths
+    return np.ascontiguousarray(starts), starts + lengths
 
 
 def _cleaned_tokens(doc: Doc) -> dict[int, str]:

@@ -9,6 +9,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from gistline.pipeline.docs import HAS_CONTACTS
 from gistline.pipeline.extensions import WHOLE_MARKUP
 from gistline.pipeline.string_ids import StringIds
 from gistline.text.cleaning import mend_surrogates
@@ -21,10 +22,11 @@ class Tokenizer:
         self._orths = StringIds()
 
     def __call__(self, text: str) -> Doc:
-        cut = cover(text)
+        cut, has_contacts = cover(text)
         tokens = Tokens(cut.keys, np.array([0, len(cut.keys)]), cut.spell)
         orths = self._orths.map(tokens, partial(map, mend_surrogates), self.vocab)
-        return Doc(self.vocab, orths.tolist(), cut.spaces(), user_data={WHOLE_MARKUP: True})
+        notes = {WHOLE_MARKUP: True, HAS_CONTACTS: has_contacts}
+        return Doc(self.vocab, orths.tolist(), cut.spaces(), user_data=notes)
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)

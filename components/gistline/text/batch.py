@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gistline.errors import GistlineError
+from gistline.text.placeholders import MASKED, masked_ends
 from gistline.text.tokens import Tokens, token_spans, tokenize
 
 
@@ -24,7 +25,10 @@ class Batch:
         return self._texts
 
     def tokens(self, stream: str) -> Tokens:
-        """The "words", "characters" or "runs" of the texts, or the "lemmas" of Docs."""
+        """The "words", "characters" or "runs" of the texts, or the "lemmas" of Docs.
+
+        "masked words" and the like have placeholders for links, addresses and long numbers.
+        """
         tokens = self._streams.get(stream) or self._tokenize(stream)
         if self._remember:
             self._streams[stream] = tokens
@@ -32,10 +36,16 @@ class Batch:
 
     def spans(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
         """The character offsets of each token, in a batch of one text."""
+        starts, ends = self._spans(stream.removeprefix(MASKED))
+        if stream.startswith(MASKED):
+            ends = masked_ends(self.tokens(stream).keys, ends)
+        return starts, ends
+
+    def _spans(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
         return token_spans(self.texts[0], stream)
 
     def _tokenize(self, stream: str) -> Tokens:
-        if stream == "lemmas":
+        if stream.removeprefix(MASKED) == "lemmas":
             raise GistlineError(
                 "This component was trained on lemmas by part of speech, so it needs a tagger "
                 'and a lemma_normalizer with mode = "pos" before it in the pipeline.'

@@ -11,7 +11,9 @@ from gistline.native.flags import blank_flags, flagged_places
 from gistline.text.boundaries import GAP, INSIDE, START, mark_characters, mark_runs, mark_words
 from gistline.text.characters import code_points
 from gistline.text.cleaning import clean, original_positions
+from gistline.text.contacts import find_contacts
 from gistline.text.hashing import hash_tokens
+from gistline.text.placeholders import MASKED, Spell, mask_keys, masked_spelling
 
 # The ways to cut a text. Only "runs", the textbook one, leaves markup in.
 _MARKERS = {"words": mark_words, "characters": mark_characters, "runs": mark_runs}
@@ -24,7 +26,7 @@ class Tokens(NamedTuple):
     """A 64-bit hash a token, equal for equal spellings. It may ignore ASCII case."""
     offsets: np.ndarray
     """Text `i` owns `keys[offsets[i]:offsets[i + 1]]`."""
-    spell: Callable[[np.ndarray], list[str]]
+    spell: Spell
     """Gives the strings at some positions of `keys`."""
     flags_plain_words: bool = False
     """Whether the odd keys are those of plain words, which have only the letters a to z."""
@@ -50,22 +52,30 @@ class Cut(NamedTuple):
 
 
 def tokenize(texts: Sequence[str], stream: str = "words") -> Tokens:
-    cut, text_starts = _cut_joined(texts, stream)
-    return Tokens(cut.keys, np.searchsorted(cut.starts, text_starts), cut.spell, True)
+    """The tokens of one of the streams of `Batch.tokens`."""
+    cut, codes, text_starts = _cut_joined(texts, stream.removeprefix(MASKED))
+    spell: Spell = cut.spell
+    if stream.startswith(MASKED) and len(contacts := find_contacts(codes)):
+        mask_keys(cut.keys, cut.starts, cut.ends, contacts)
+        spell = masked_spelling(cut.keys, spell)
+    return Tokens(cut.keys, np.searchsorted(cut.starts, text_starts), spell, True)
 
 
 def token_spans(text: str, stream: str = "words") -> tuple[np.ndarray, np.ndarray]:
     """Where each token of `tokenize([text], stream)` starts and ends in `text` itself."""
-    cut, _ = _cut_joined([text], stream)
+    cut, _, _ = _cut_joined([text], stream)
     positions = np.arange(len(text) + 1) if stream == "runs" else original_positions(text)
     return positions.take(cut.starts - 1, mode="clip"), positions.take(cut.ends - 1, mode="clip")
 
 
-def cover(text: str) -> Cut:
-    """Cut `text` as a Doc needs it: markup and odd spacing are tokens too, so nothing is lost."""
+def cover(text: str) -> tuple[Cut, bool]:
+    """Cut `text` as a Doc needs it: markup and odd spacing are tokens too, so nothing is lost.
+
+    Also tells whether the text has anything that a placeholder stands for.
+    """
     cleaned = clean(text)
     codes = code_points(cleaned)
-    marks = mark_words(codes)
+    marks, has_contacts = mark_words(codes), len(find_contacts(codes)) > 0
     if len(cleaned) != len(text):
         positions = original_positions(text)
         marks, first_marks = np.repeat(np.minimum(marks, INSIDE), np.diff(positions)), marks
@@ -73,11 +83,14 @@ def cover(text: str) -> Cut:
     if cleaned is not text:
         codes = code_points(text)
     _mark_gaps(codes, marks)
-    return Cut(text, *_cut(codes, marks, False))
+    return Cut(text, *_cut(codes, marks, False)), has_contacts
 
 
-def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
-    """Cut all the texts as one string, in which each has a space of its own on both sides."""
+def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray, np.ndarray]:
+    """Cut all the texts as one string, in which each has a space of its own on both sides.
+
+    Also gives that string's code points, and where each text starts in it.
+    """
     cleaned = texts if stream == "runs" else [clean(text) for text in texts]
     joined = "  ".join(["", *cleaned, ""])[1:-1]
     text_starts = np.fromiter(accumulate((len(text) + 2 for text in cleaned), initial=0), np.int32)
@@ -86,7 +99,7 @@ def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray]:
     if stream == "characters":
         marks[text_starts[:-1]] = START  # The opening space tells where the first word begins.
     # Every view lowers the case, so "The" and "the" can share a key, and be looked at once.
-    return Cut(joined, *_cut(codes, marks, True)), text_starts
+    return Cut(joined, *_cut(codes, marks, True)), codes, text_starts
 
 
 @kernel

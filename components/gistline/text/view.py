@@ -7,6 +7,7 @@ from typing import Any, Self
 from gistline.text.characters import FIRST_IDEOGRAPH
 from gistline.text.cleaning import fold, mend_surrogates
 from gistline.text.lemmas import lemmatizer
+from gistline.text.placeholders import MASKED, PLACEHOLDERS
 
 TOKEN_RULES = {"words": "words", "characters": "characters", "sklearn": "runs", "nltk": "runs"}
 """The stream that each token rule reads."""
@@ -57,16 +58,25 @@ class View:
     drop_stop_words: bool = False
     only_words: bool = False
     """Drop punctuation, emoji, lone Latin letters and whatever starts with a digit."""
+    placeholders: bool = True
+    """Read each link, e-mail address, @handle and long number as one placeholder term."""
+
+    @property
+    def is_textbook(self) -> bool:
+        """Whether the token rule is another library's, which has no placeholders."""
+        return TOKEN_RULES[self.tokens] == "runs"
 
     @property
     def stream(self) -> str:
+        """The name of the stream of tokens that the view reads. See `Batch.tokens`."""
         reads_docs = self.lemmas and self.tokens == "words" and self.wording.lemma_mode == "pos"
-        return "lemmas" if reads_docs else TOKEN_RULES[self.tokens]
+        stream = "lemmas" if reads_docs else TOKEN_RULES[self.tokens]
+        return MASKED + stream if self.placeholders and not self.is_textbook else stream
 
     def terms(self, tokens: list[str]) -> list[str]:
         """The term for each token as it is spelled in the text, or "" to drop it."""
         if self.tokens == "characters":
-            return [fold(token) or " " for token in tokens]
+            return [token and (fold(token) or " ") for token in tokens]
         if self.tokens == "sklearn":
             tokens = [token if _SKLEARN_WORD.match(token) else "" for token in tokens]
         words = list(map(fold if self.tokens == "words" else _lower, tokens))
@@ -74,7 +84,8 @@ class View:
             words = [word if _is_word(word) else "" for word in words]
         if not (self.lemmas or self.drop_stop_words):
             return words
-        lemmas = self.wording.lemmas(words)
+        pairs = zip(words, self.wording.lemmas(words), strict=True)
+        lemmas = [word if word in PLACEHOLDERS else lemma for word, lemma in pairs]
         terms = lemmas if self.lemmas else words
         if not self.drop_stop_words:
             return terms
@@ -89,7 +100,9 @@ class View:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        return replace(cls(**saved), wording=Wording.from_json(saved["wording"]))
+        """A setting that an older format lacks is read as off."""
+        view = cls(**{"placeholders": False} | saved)
+        return replace(view, wording=Wording.from_json(saved["wording"]))
 
 
 def _lower(token: str) -> str:

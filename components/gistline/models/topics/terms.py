@@ -65,7 +65,7 @@ def spell_phrases(counter: TermCounter, corpus: Corpus) -> dict[str, str]:
         phrases = counter.columns_of(counter.find(batch)[0][1])
         ends = np.flatnonzero(phrases >= 0)
         stream = counter.vocabulary.view.stream
-        spell = batch.tokens("words" if stream == "lemmas" else stream).spell
+        spell = batch.tokens(stream.replace("lemmas", "words")).spell
         for column, left, right in zip(
             phrases[ends].tolist(), spell(ends - 1), spell(ends), strict=True
         ):
