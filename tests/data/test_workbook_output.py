@@ -131,6 +131,7 @@ def test_a_sheet_with_blank_rows_and_no_stated_positions(tmp_path):
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True).active
     rows = [list(row) for row in sheet.values if row[0]]
     assert rows == [[text, *new] for text, new in zip(["text", *TEXTS], RESULTS, strict=True)]
+    assert [cell.value for cell in sheet[3]] == [None, "=", 0]
     sheet.parent.close()
 
 

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import IO, Any, NamedTuple
 
 from lxml import etree
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
@@ -14,6 +14,8 @@ from gistline.data.writers.numbers import as_number
 from gistline.errors import GistlineError
 
 Element = Any
+
+PARSING: dict[str, Any] = {"resolve_entities": False, "remove_comments": True}
 
 # What XML cannot hold, and an underscore that Excel would take for the start of an escape.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -41,39 +43,55 @@ class Area(NamedTuple):
 
 
 class Sheet:
-    """A worksheet's XML, and that of the Excel tables on it. Both are changed in place."""
+    """A worksheet's XML with `added` cells, by row number, beside a table of this `width`.
 
-    def __init__(self, root: Element, tables: Sequence[Element]) -> None:
-        self._root, self._tables = root, tables
-        self._namespace = etree.QName(root).namespace
-        self._data = root.find("{*}sheetData")
-        self._rows: dict[int, Element] = {}
-        number = 0
-        for row in self._data.iterfind("{*}row"):
-            # A row or a cell that states no position follows the one before it.
-            number = int(row.get("r", number + 1))
-            row.set("r", str(number))
-            self._rows[number] = row
+    The rows are read one at a time, first to find free columns and then to write them out.
+    """
 
-    def add_columns(
-        self, rows: Mapping[int, Sequence[Any]], header_row: int | None, width: int
+    def __init__(
+        self, open_xml: Callable[[], IO[bytes]], added: Mapping[int, Sequence[Any]], width: int
     ) -> None:
-        """Put `rows`, by row number, into the first free columns after a table of this `width`."""
-        count = len(next(iter(rows.values())))
-        left = self._first_free_column(min(rows), max(rows), width, count)
-        area = Area(min(rows), left, max(rows), left + count - 1)
-        totals = set()
+        self._open_xml, self._added, self._width = open_xml, added, width
+        self._top, self._bottom = min(added), max(added)
+        self._taken: set[int] = set()
+        self._totals_rows: set[int] = set()
+        for number, row in self._read_rows():
+            if self._top <= number <= self._bottom:
+                self._taken.update(column for column, cell in _cells(row) if len(cell))
+        self._data = self.root.find("{*}sheetData")
+        self._namespace = etree.QName(self.root).namespace
+
+    def _read_rows(self) -> Iterator[tuple[int, Element]]:
+        """Each row with its number. Afterwards `root` is the sheet without its rows."""
+        number = 0
+        with self._open_xml() as stream:
+            events = etree.iterparse(stream, tag="{*}row", **PARSING)
+            for _, row in events:
+                if etree.QName(row.getparent()).localname == "sheetData":
+                    # A row or a cell that states no position follows the one before it.
+                    number = int(row.get("r", number + 1))
+                    row.set("r", str(number))
+                    yield number, row
+                    # The parser still needs this element, but not those before it.
+                    row.clear()
+                    while row.getprevious() is not None:
+                        del row.getparent()[0]
+        self.root = events.root
+        self.root.find("{*}sheetData").clear()
+
+    def make_room(self, tables: Sequence[Element], header_row: int | None) -> None:
+        """Choose the columns, and extend the filter and the Excel tables that end at them."""
+        rows, count = self._added, len(self._added[self._top])
+        left = self._first_free_column(tables, count)
+        area = Area(self._top, left, self._bottom, left + count - 1)
+        self._left, self._header_row = left, header_row
         if header_row:
-            self._widen_filter(self._root, area)
-            for table in self._tables:
+            self._widen_filter(self.root, area)
+            for table in tables:
                 if self._widen_table(table, area, rows[header_row]) and _has_totals(table):
-                    totals.add(Area.parse(table.get("ref")).bottom)
-        for number, values in rows.items():
-            if number not in totals:
-                self._fill(number, left, values, is_header=number == header_row)
-        self._data[:] = [self._rows[number] for number in sorted(self._rows)]
+                    self._totals_rows.add(Area.parse(table.get("ref")).bottom)
         self._set_widths(left, [column_width(cells) for cells in zip(*rows.values(), strict=True)])
-        for dimension in self._root.iterfind("{*}dimension"):
+        for dimension in self.root.iterfind("{*}dimension"):
             old = Area.parse(dimension.get("ref"))
             new = old._replace(
                 bottom=max(old.bottom, area.bottom), right=max(old.right, area.right)
@@ -82,37 +100,50 @@ class Sheet:
 
     def filtered_area(self) -> Area | None:
         """The range of the sheet's filter, if it has one."""
-        found = self._root.find("{*}autoFilter[@ref]")
+        found = self.root.find("{*}autoFilter[@ref]")
         return None if found is None else Area.parse(found.get("ref"))
 
-    def _first_free_column(self, top: int, bottom: int, width: int, count: int) -> int:
-        taken = {
-            column
-            for number, row in self._rows.items()
-            if top <= number <= bottom
-            for column, cell in _cells(row)
-            if len(cell)
-        }
-        for part in [*self._tables, *self._root.iterfind("{*}mergeCells/{*}mergeCell")]:
+    def write(self, stream: IO[bytes]) -> None:
+        """Write the XML with the added cells. Call `make_room` first."""
+        self._data.append(etree.Comment("rows"))
+        before, _, after = serialized(self.root).partition(b"<!--rows-->")
+        stream.write(before)
+        for number, row in self._all_rows():
+            if number in self._added and number not in self._totals_rows:
+                self._fill(row, number)
+            stream.write(etree.tostring(row, encoding="UTF-8", xml_declaration=False))
+        stream.write(after)
+
+    def _all_rows(self) -> Iterator[tuple[int, Element]]:
+        """The sheet's rows, and new ones for the blank rows that it does not store."""
+        last = 0
+        for number, row in self._read_rows():
+            for blank in filter(self._added.__contains__, range(last + 1, number)):
+                tag, names = f"{{{self._namespace}}}row", {None: self._namespace}
+                yield blank, etree.Element(tag, {"r": str(blank)}, names)
+            yield number, row
+            last = number
+
+    def _first_free_column(self, tables: Sequence[Element], count: int) -> int:
+        taken = set(self._taken)
+        for part in [*tables, *self.root.iterfind("{*}mergeCells/{*}mergeCell")]:
             other = Area.parse(part.get("ref"))
-            if other.top <= bottom and other.bottom >= top:
+            if other.top <= self._bottom and other.bottom >= self._top:
                 taken.update(range(other.left, other.right + 1))
-        for left in range(max(width, min(taken, default=0)) + 1, MAX_COLUMNS - count + 2):
+        for left in range(max(self._width, min(taken, default=0)) + 1, MAX_COLUMNS - count + 2):
             if taken.isdisjoint(range(left, left + count)):
                 return left
         raise GistlineError(
             f"The sheet has no room for {count:,} more columns. Write .csv or .parquet instead."
         )
 
-    def _fill(self, number: int, left: int, values: Sequence[Any], is_header: bool) -> None:
-        if number not in self._rows:
-            self._rows[number] = self._add(self._data, "row", r=number)
-        row = self._rows[number]
+    def _fill(self, row: Element, number: int) -> None:
+        left, is_header = self._left, number == self._header_row
         row.attrib.pop("spans", None)  # An optional hint at the row's width.
         cells = dict(_cells(row))
         neighbour = max((at for at in cells if at < left and len(cells[at])), default=None)
         style = cells[neighbour].get("s") if is_header and neighbour else None
-        for column, value in enumerate(values, left):
+        for column, value in enumerate(self._added[number], left):
             cells[column] = self._add(row, "c", **({"s": style} if style else {}))
             self._set_value(cells[column], value, is_header)
         for column, cell in cells.items():
@@ -150,8 +181,8 @@ class Sheet:
 
     def _set_widths(self, left: int, widths: Sequence[float]) -> None:
         """The new columns are cut out of any range that set their width, or hid them."""
-        if (ranges := self._root.find("{*}cols")) is None:
-            ranges = self._add(self._root, "cols")
+        if (ranges := self.root.find("{*}cols")) is None:
+            ranges = self._add(self.root, "cols")
             self._data.addprevious(ranges)
         for old in list(ranges):
             ranges.remove(old)
@@ -166,6 +197,11 @@ class Sheet:
     def _add(self, parent: Element, tag: str, /, **attributes: Any) -> Element:
         values = {name: str(value) for name, value in attributes.items()}
         return etree.SubElement(parent, f"{{{self._namespace}}}{tag}", values)
+
+
+def serialized(root: Element) -> bytes:
+    """A whole XML part, as a workbook stores it."""
+    return etree.tostring(root, encoding="UTF-8", standalone=True)
 
 
 def _cells(row: Element) -> Iterator[tuple[int, Element]]:

@@ -9,6 +9,7 @@ import posixpath
 import shutil
 import zipfile
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import IO, Any
 from urllib.parse import unquote
 
@@ -16,9 +17,10 @@ from lxml import etree
 
 from gistline.data.source import damaged
 from gistline.data.table import Table
-from gistline.data.writers.sheet_xml import Area, Element, Sheet
+from gistline.data.writers.sheet_xml import PARSING, Area, Element, Sheet, serialized
 
 _WORKBOOK = "xl/workbook.xml"
+_LARGE_PART = 2**27
 
 
 def workbook_format(path: str) -> str | None:
@@ -43,31 +45,36 @@ def write_workbook(
             edited = _edited_parts(source, table, rows) if rows else {}
             for entry in source.infolist():
                 part = zipfile.ZipInfo(entry.filename, entry.date_time)
-                part.compress_type, part.file_size = zipfile.ZIP_DEFLATED, entry.file_size
-                if (root := edited.get(entry.filename)) is not None:
-                    copy.writestr(part, etree.tostring(root, encoding="UTF-8", standalone=True))
-                else:
-                    with source.open(entry) as content, copy.open(part, "w") as target:
-                        shutil.copyfileobj(content, target)
+                part.compress_type = zipfile.ZIP_DEFLATED
+                new = edited.get(entry.filename)
+                # The sheet's new size is not known in advance, so allow for a large one.
+                with copy.open(part, "w", force_zip64=entry.file_size > _LARGE_PART) as target:
+                    if isinstance(new, Sheet):
+                        new.write(target)
+                    elif new:
+                        target.write(new)
+                    else:
+                        with source.open(entry) as content:
+                            shutil.copyfileobj(content, target)
         except (etree.XMLSyntaxError, zipfile.BadZipFile, KeyError, ValueError) as error:
             raise damaged(path, error) from error
 
 
 def _edited_parts(
     source: zipfile.ZipFile, table: Table, rows: Mapping[int, Sequence[Any]]
-) -> dict[str, Element]:
+) -> dict[str, bytes | Sheet]:
     book = _parse(source, _WORKBOOK)
     entries = book.findall("{*}sheets/{*}sheet")
     position = [entry.get("name") for entry in entries].index(table.sheet)
     (sheet_part,) = _linked_parts(source, _WORKBOOK, [entries[position]])
-    root = _parse(source, sheet_part)
-    table_parts = _linked_parts(source, sheet_part, root.findall("{*}tableParts/{*}tablePart"))
-    tables = {part: _parse(source, part) for part in table_parts}
-    sheet = Sheet(root, list(tables.values()))
-    sheet.add_columns(rows, table.header_row, len(table.columns))
+    sheet = Sheet(partial(source.open, sheet_part), rows, len(table.columns))
+    links = sheet.root.findall("{*}tableParts/{*}tablePart")
+    tables = {part: _parse(source, part) for part in _linked_parts(source, sheet_part, links)}
+    sheet.make_room(list(tables.values()), table.header_row)
     if area := sheet.filtered_area():
         _update_filter_name(book, position, area)
-    return {_WORKBOOK: book, sheet_part: root, **tables}
+    small = {part: serialized(root) for part, root in {_WORKBOOK: book, **tables}.items()}
+    return {sheet_part: sheet, **small}
 
 
 def _update_filter_name(book: Element, position: int, area: Area) -> None:
@@ -91,6 +98,6 @@ def _linked_parts(source: zipfile.ZipFile, part: str, links: Sequence[Element]) 
 
 
 def _parse(source: zipfile.ZipFile, part: str) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, remove_comments=True)
+    parser = etree.XMLParser(**PARSING)
     with source.open(part) as content:
         return etree.parse(content, parser).getroot()
