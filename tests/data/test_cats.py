@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 from spacy import blank
 from spacy.tokens import DocBin
@@ -31,7 +32,11 @@ def test_a_missing_key_is_unknown_in_every_kind_of_input(read, tmp_path):
         docs.add(doc)
     docs.to_disk(tmp_path / "a.spacy")
     from_values = Dataset.from_values(["a remark"] * 4, PARTIAL)
-    for dataset in (read(PARTIAL), read_dataset(tmp_path / "a.spacy"), from_values):
+    pd.DataFrame({"text": "a remark", "cats": [it or None for it in PARTIAL]}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    files = [read_dataset(tmp_path / name) for name in ("a.spacy", "a.csv")]
+    for dataset in (read(PARTIAL), from_values, *files):
         assert dataset.labels == [("fee", "late"), (), None, ("Rude",)]
         assert dataset.unknown_labels == [(), ("Rude", "late"), (), ("fee",)]
 

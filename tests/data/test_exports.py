@@ -177,6 +177,12 @@ def test_label_studio_annotators_vote_and_ground_truth_decides(save):
     assert any("1 row (4)" in note and "evenly split" in note for note in dataset.notes)
 
 
+def test_a_label_studio_task_may_have_a_file_to_itself(save):
+    (task,) = json.loads(tasks([[annotation("fee")]]))
+    dataset = read_dataset(save("1.json", json.dumps(task | {"predictions": []})))
+    assert (dataset.texts, dataset.labels) == (TEXTS[:1], [("fee",)])
+
+
 def test_two_label_studio_controls_are_a_question(save):
     both = annotation(["Money", "Fee"], kind="taxonomy")
     both["result"] += annotation(4, kind="rating", control="stars")["result"]

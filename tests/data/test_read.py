@@ -341,6 +341,7 @@ def text_for_a_model(tmp_path, columns):
         {"review": ["needs review", "all done"] * 2, "comment": REMARKS},
         {"review": [1, 2, 3, 4], "comment": REMARKS},
         {"says": ["too slow", "very good", "not again", "love it"], "ships to": ADDRESSES},
+        {"says": ["slow", "good", "bad", "ok"], "ships to": ADDRESSES},
         {"says": ["too slow", "very good", "not again", "love it"], "our reply": REMARKS},
     ],
 )

@@ -34,7 +34,7 @@ def unjudged_labels(judged: Sequence[Judged], labels: Iterable[str]) -> list[Lab
     return [missing.get(answered, ()) for answered in judged]
 
 
-def _check_scores(scored: list[tuple[int | str, Mapping[str, Any]]], where: str) -> None:
+def _check_scores(scored: Sequence[tuple[int | str, Mapping[str, Any]]], where: str) -> None:
     advice = "Give each label a score from 0 to 1, or give the label's name alone."
     for row, cats in scored:
         for label, score in cats.items():

@@ -148,7 +148,8 @@ def _text_candidates(profiles: list[Profile], unfamiliar: bool) -> list[Profile]
         return named
     if all(found.proper for found in longest):
         # An address may be longer than the remark beside it.
-        remarks = [found for found in prose if not found.proper]
+        others = worded if unfamiliar else prose
+        remarks = [it for it in others if not (it.proper or names.is_bookkeeping(it.name))]
         named = [found for found in worded if found.named_as_text]
         return list(dict.fromkeys(longest + remarks + named))
     if unfamiliar:

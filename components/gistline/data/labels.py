@@ -1,8 +1,10 @@
 """Label cells to stable string labels: lists, spellings, mapping and dropping."""
 
+import ast
 import json
 import re
 import unicodedata
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -16,6 +18,8 @@ Labels = tuple[str, ...] | None
 
 # The kinds of Label Studio result that classify a whole text.
 RESULT_KINDS = ("choices", "taxonomy", "rating")
+# How a cell starts if it is an object, or a list of objects, written out as text.
+PRINTED_OBJECTS = ('{"', '[{"', "{'", "[{'")
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,]0{1,2}|\.0+)?")
 _EXPONENT_FORM = re.compile(r"-?\d(\.\d+[eE][-+]?|[eE][-+])\d\d?")
@@ -56,13 +60,14 @@ def parse_cell(cell: Any, separator: str | None = None) -> Labels:
 
 
 def decoded(cell: Any) -> Any:
-    """The object, or list of objects, that a cell holds as JSON text; or else the cell."""
-    if isinstance(cell, str) and cell.startswith(('{"', '[{"')):
-        try:
-            return json.loads(cell)
-        except (ValueError, RecursionError):
-            return cell
-    return cell
+    """The objects that a cell holds, as JSON or as pandas prints them; or else the cell."""
+    if not (isinstance(cell, str) and cell.startswith(PRINTED_OBJECTS)):
+        return cell
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return json.loads(cell) if '"' in cell[:3] else ast.literal_eval(cell)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return cell
 
 
 def as_cats(cell: Any) -> dict[str, Any]:

@@ -10,11 +10,12 @@ from typing import Any
 
 from gistline.data import names
 from gistline.data.cells import DATE, NUMBER, cell_text, is_blank, word_count
-from gistline.data.labels import label_key, parse_cell
+from gistline.data.labels import PRINTED_OBJECTS, label_key, parse_cell
 from gistline.data.separators import find_separator
 from gistline.data.table import Table
 
 _OPENING_CHARACTERS = 400
+_STRUCTURED = ('["', "['", "[]", *PRINTED_OBJECTS)
 # An e-mail address, a UUID, a code with five digits or more, or a phone number.
 _IDENTIFIER = re.compile(
     r"[^\s@]+@[^\s@]+\.\w+|[\da-f]{8}(-[\da-f]+)*|([^\s\d]*\d){5}\S*|([ +()/-]*\d){7}[\d ()/-]*"
@@ -42,7 +43,7 @@ class Profile:
         for cell, count in Counter(cell for cell in self._cells if isinstance(cell, str)).items():
             opening = cell[:_OPENING_CHARACTERS].strip()
             figure = NUMBER.fullmatch(opening) or DATE.fullmatch(opening)
-            if opening and not figure and not opening.startswith(('{"', '[{"', '["', "['", "[]")):
+            if opening and not figure and not opening.startswith(_STRUCTURED):
                 phrases[opening] += count
         return phrases
 

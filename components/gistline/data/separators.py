@@ -1,17 +1,16 @@
 """Whether a column's cells each join several labels, and with which mark."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gistline.data.cells import NUMBER
-from gistline.data.labels import label_key
+from gistline.data.labels import PRINTED_OBJECTS, label_key
 
 # doccano joins labels with "#".
 _MARKS = "|;,#"
-_STRUCTURED = re.compile(r'\[|\{"')
+_STRUCTURED = ("[", *PRINTED_OBJECTS)
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ def find_separator(cells: Iterable[Any], known: Sequence[str] = ()) -> Separator
 
     A model's `known` labels decide it, even in a file too short for anything to recur.
     """
-    values = {cell for cell in cells if isinstance(cell, str) and not _STRUCTURED.match(cell)}
+    values = {cell for cell in cells if isinstance(cell, str) and not cell.startswith(_STRUCTURED)}
     keys = set(map(label_key, known))
     doubtful = None
     for mark in _MARKS:

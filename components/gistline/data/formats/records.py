@@ -167,6 +167,9 @@ def _unwrap(document: Any) -> list[Any] | None:
     """The records inside an object: under one key, by column, by id, or as pandas splits them."""
     if not isinstance(document, dict) or not document or isinstance(document.get("text"), str):
         return None
+    # Label Studio writes one task to a file like this. Its annotations are not the records.
+    if isinstance(document.get("data"), dict) and "annotations" in document:
+        return None
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         names = list(map(str, document["columns"]))
