@@ -5,6 +5,7 @@ import pytest
 
 @pytest.fixture
 def reviews():
+    """Eight (text, label) pairs. The last four have no quotes, separators or accents."""
     return [
         ("The café was lovely, and the staff were kind.", "pos"),
         ('They said "never again", and left.', "neg"),
@@ -19,6 +20,8 @@ def reviews():
 
 @pytest.fixture
 def save(tmp_path):
+    """A function that writes text or bytes under the temporary folder and gives the path."""
+
     def save_file(name, content, encoding="utf-8"):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)

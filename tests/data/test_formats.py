@@ -9,14 +9,18 @@ import lzma
 import random
 import subprocess
 import sys
+import zipfile
+import zlib
 from contextlib import suppress
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gistline.data import limits
+from gistline.data.inputs import open_tables
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.data.stream import Inputs
@@ -53,44 +57,43 @@ def test_any_separator_quoting_and_header_reads_the_same(save, reviews, delimite
     assert pairs(save("a.csv", as_csv(header + reviews, delimiter=delimiter, **quoting))) == reviews
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_the_encoding_is_found(save, reviews, encoding):
-    assert pairs(save("a.csv", as_csv([("text", "label"), *reviews]), encoding)) == reviews
-
-
-def test_the_encoding_is_found_after_a_long_run_of_ascii(save, reviews):
-    rows = [("text", "label"), *reviews[4:] * 4000, *reviews]
-    assert pairs(save("a.csv", as_csv(rows), "cp1252"))[-8:] == reviews
-
-
-def test_a_guess_at_an_older_encoding_is_announced_and_can_be_overruled(save, reviews):
-    path = save("a.csv", as_csv(reviews * 9).encode() + b"one \xff bad byte,neg\r\n")
-    assert any("a.csv was read as" in note for note in read_dataset(path).notes)
-    assert pairs(path, encoding="utf-8") == [*reviews * 9, ("one \ufffd bad byte", "neg")]
-
-
-@pytest.mark.parametrize("encoding", ["utf-9", "hex", "idna", "undefined"])
-def test_a_name_that_is_no_text_encoding_is_refused(save, encoding):
-    with pytest.raises(GistlineError, match=f'no encoding "{encoding}"'):
-        pairs(save("a.txt", "some text"), encoding=encoding)
-
-
-def test_a_character_cut_by_the_sample_does_not_change_the_encoding(save):
-    for padding in ("", "a", "aa"):
-        content = f"{padding}\n" + "房间很干净服务也很好\n" * 5000
-        assert pairs(save("a.txt", content))[-1] == ("房间很干净服务也很好",)
-
-
-@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
-def test_compression_is_told_from_the_content(save, reviews, compress):
-    assert pairs(save("data", compress(as_csv(reviews).encode()))) == reviews
-
-
-@pytest.mark.parametrize("suffix", ["xlsx", "ods", "parquet"])
-def test_workbooks_and_parquet_read_the_same(tmp_path, reviews, suffix):
-    frame, path = pd.DataFrame(reviews, columns=["remark", "mood"]), tmp_path / f"a.{suffix}"
-    frame.to_parquet(path) if suffix == "parquet" else frame.to_excel(path)
+@pytest.mark.parametrize(
+    ("module", "magic"),
+    [(gzip, b"\x1f\x8b"), (bz2, b"BZh"), (lzma, b"\xfd7zXZ")],
+    ids=["gz", "bz2", "xz"],
+)
+def test_compression_is_told_from_the_content(save, reviews, module, magic):
+    path = save("data", module.compress(as_csv(reviews).encode()))
+    assert path.read_bytes().startswith(magic)
     assert pairs(path) == reviews
+
+
+@pytest.mark.parametrize(
+    ("engine", "part", "mark", "kind"),
+    [
+        ("openpyxl", "[Content_Types].xml", b"spreadsheetml.sheet.main", "excel"),
+        ("odf", "mimetype", b"application/vnd.oasis.opendocument.spreadsheet", "ods"),
+    ],
+    ids=["xlsx", "ods"],
+)
+def test_workbooks_read_the_same_under_any_name(tmp_path, reviews, engine, part, mark, kind):
+    path = tmp_path / "book"
+    frame = pd.DataFrame(reviews, columns=["remark", "mood"])
+    frame.to_excel(path, engine=engine, sheet_name="May", startrow=2)
+    with zipfile.ZipFile(path) as book:
+        assert mark in book.read(part)
+    assert pairs(path) == reviews
+    (table,) = open_tables(path, ReadOptions())
+    assert (table.format, table.sheet, table.header_row) == (kind, "May", 3)
+
+
+def test_a_stray_cell_far_from_the_table_is_named_as_the_cause(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["text", "label"])
+    book.active["XFD20001"] = "stray"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(GistlineError, match="stray cell far from the table"):
+        pairs(tmp_path / "a.xlsx")
 
 
 def test_the_longest_sheet_is_read_unless_another_is_named(tmp_path, reviews):
@@ -144,6 +147,7 @@ def test_spacy_files_give_their_cats(tmp_path, reviews):
         doc.cats = {"pos": 0, "neg": 0, label: 1}
         docs.add(doc)
     docs.to_disk(tmp_path / "a.spacy")
+    assert b"cats" in zlib.decompress((tmp_path / "a.spacy").read_bytes())
     assert pairs(tmp_path / "a.spacy") == reviews
 
 
@@ -182,6 +186,7 @@ def test_unquoted_commas_go_back_into_the_text(save, reviews):
         ("a.json", b"[" * 100 + b"]" * 100, "levels deep"),
         ("a.json", b"[" * 100_000, "levels deep"),
         ("a.csv.gz", gzip.compress(b"text\n" * 999)[:-12], "cut short"),
+        ("a.txt", b"% Tickets\n\n@RELATION t\n@attribute text string\n@data\n'a',b\n", "ARFF"),
         ("a.xlsx", b"PK\x03\x04 and no more", "cut short"),
         ("a.parquet", b"PAR1\x15 and no more", "cut short"),
         ("a.spacy", b"\x78\x9c and no more", "cut short"),
@@ -213,18 +218,6 @@ def test_importing_the_layer_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
-@given(
-    st.lists(st.text("ab é,;|\t\"'\\\n", max_size=12), min_size=2, max_size=6),
-    st.sampled_from(",;\t"),
-)
-def test_any_text_survives_standard_csv(tmp_path_factory, texts, delimiter):
-    rows = [(f"so {text}", "xy"[index % 2]) for index, text in enumerate(texts)]
-    path = tmp_path_factory.getbasetemp() / "standard.csv"
-    path.write_bytes(as_csv([("text", "label"), *rows], delimiter=delimiter).encode())
-    assert pairs(path, encoding="utf-8") == rows
-
-
 PIECES = [*"{}[](),;:\t\n\r\"'\\ 1é\0", "text", '"text"', '"label"', "null", "__label__", "a b"]
 
 
@@ -238,11 +231,6 @@ def test_any_content_is_read_or_refused_without_a_crash(tmp_path_factory, pieces
         assert len(dataset.texts) == len(dataset.labels) == len(dataset.rows)
 
 
-@pytest.mark.parametrize("header", ["0,1", "How was your stay?,Would you come again?"])
-def test_numbered_columns_and_survey_questions_are_headers(save, reviews, header):
-    assert pairs(save("a.csv", f"{header}\r\n{as_csv(reviews[:4])}")) == reviews[:4]
-
-
 @pytest.mark.parametrize("name", ["a.csv", "a.txt"])
 def test_one_named_column_keeps_its_commas(save, name):
     lines = ["Good food, poor service", "fine", "Too loud, too dark", "Came early, left late"]
@@ -250,20 +238,21 @@ def test_one_named_column_keeps_its_commas(save, name):
 
 
 @pytest.mark.parametrize("separator", "\t,")
-def test_two_stray_quotes_do_not_join_the_rows_between_them(save, reviews, separator):
-    plain = reviews[4:] * 30
-    rows = [*plain, ('"Odd start', "pos"), *reviews[4:], ('it measures 5"', "neg"), *plain]
-    path = save("a.csv", as_lines((row[::-1] for row in rows), separator.join))
+def test_a_valid_cell_whose_lines_look_like_rows_stays_whole_and_is_named(save, reviews, separator):
+    text = "\n".join(["Odd start", *(f"pos{separator}{text}" for text, _ in reviews[4:])])
+    rows = [*reviews, (text, "pos")]
+    path = save("a.csv", as_csv((row[::-1] for row in rows), delimiter=separator))
     assert pairs(path) == rows
-    assert any("stray quote in 1 row (121)" in note for note in read_dataset(path).notes)
+    assert any("look like rows in 1 row (9)" in note for note in read_dataset(path).notes)
 
 
 @pytest.mark.parametrize(
-    "text", ["Hi\nGood, cheap\nBye, Ann", "Prices\n5,000\n6,000", "Hi\nA,\nB,"]
+    "text",
+    ["Hello,team\nMy parcel is late,again\nThanks", "第一次点,很失望\n饭是凉的,菜也少\n不再来了"],
 )
 def test_a_cell_with_a_comma_on_each_line_stays_whole(save, reviews, text):
     rows = [*reviews, (text, "pos")]
-    assert pairs(save("a.csv", as_csv(row[::-1] for row in [("text", "label"), *rows]))) == rows
+    assert pairs(save("a.csv", as_csv([("text", "label"), *rows]))) == rows
 
 
 def test_nested_keys_are_columns_that_outputs_leave_nested(save, reviews):

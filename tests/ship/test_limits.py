@@ -87,6 +87,15 @@ def test_an_archive_that_expands_out_of_proportion_is_refused(tmp_path, monkeypa
         read_dataset(tmp_path / name)
 
 
+@pytest.mark.parametrize(("name", "unit"), [("a.txt.gz", b"ab"), ("a.csv.gz", b"a,")])
+def test_an_endless_line_is_refused_without_being_read_whole(tmp_path, name, unit):
+    # The end is cut off, so a reader that got there would call the file damaged.
+    content = gzip.compress(unit * 40_000_000, compresslevel=1)[:-100]
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(GistlineError, match="line 1 has more than 25,000,000 characters"):
+        read_dataset(tmp_path / name)
+
+
 def test_the_docs_state_the_limits_that_the_code_has():
     page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
     stated = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}

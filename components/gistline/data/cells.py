@@ -23,6 +23,18 @@ DATE = re.compile(
 )
 
 
+class Category(str):
+    """A cell of a categorical column. `order` is the Arrow array of all its categories."""
+
+    order: Any
+
+
+class PreciseTime(str):
+    """A time that is finer than a microsecond, as text and as the number that Arrow stores."""
+
+    nanoseconds: int
+
+
 def is_missing(cell: Any) -> bool:
     """Whether this is None, NaN or a data frame's missing value. The string "NA" is not."""
     if cell is None:

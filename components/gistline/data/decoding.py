@@ -2,12 +2,13 @@
 
 import codecs
 import io
-from collections import Counter
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
+from gistline.data.limits import MAX_LINE_CHARACTERS
 from gistline.data.phrases import rows_named
 from gistline.data.source import Source
 from gistline.errors import GistlineError
@@ -15,8 +16,43 @@ from gistline.errors import GistlineError
 Key = TypeVar("Key")
 
 REPLACEMENT = "\ufffd"
-_SAMPLE_BYTES = 2**17
+_BLOCK_BYTES = 2**17
 _MOST_BLOCKS_SEARCHED = 512
+_EVIDENCE_BYTES = 2**14
+_LEAST_CONFIDENCE = 0.03
+_FILES_JUDGED_TOGETHER = 200
+_LONG_ASCII_RUN = re.compile(rb"(?<![\x01-\x7f])([\x01-\x7f]{50})[\x01-\x7f]+([\x01-\x7f]{50})")
+# What Windows, Excel for Mac and the web save text in. More candidates give more wrong answers.
+_FILE_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r mac-roman
+    gb18030 big5hkscs cp932 euc-jp cp949""".split()  # noqa: SIM905
+
+
+class Detection(NamedTuple):
+    """chardet's answer: how sure it is, from 0 to 1, and the encoding, or None if none fits."""
+
+    confidence: float
+    encoding: str | None
+
+    @property
+    def unclear(self) -> bool:
+        """Whether chardet could not tell. Binary data is clear: it has no encoding."""
+        return self.confidence < _LEAST_CONFIDENCE
+
+
+def detect_encoding(
+    content: bytes, candidates: Sequence[str] = _FILE_ENCODINGS, max_bytes: int = _EVIDENCE_BYTES
+) -> Detection:
+    """Ask chardet which of the candidates the bytes are in."""
+    import chardet
+
+    # ASCII is the same in most encodings, and much of it makes chardet sure of a wrong answer.
+    evidence = _LONG_ASCII_RUN.sub(rb"\1 \2", content)
+    found = chardet.detect(
+        evidence, include_encodings=candidates, no_match_encoding=None, max_bytes=max_bytes
+    )
+    name = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    return Detection(found["confidence"], name and codec_name(name))
 
 
 @dataclass(frozen=True)
@@ -29,14 +65,11 @@ class TextSource:
 
     @classmethod
     def decode(cls, source: Source, stated: str | None) -> "TextSource":
-        encoding = codec_name(stated) if stated else detect_encoding(_telling_block(source))
-        if encoding is None:
-            raise GistlineError(
-                f"{source.name} is binary data in no format that Gistline reads. "
-                "If it is text, give its encoding with --encoding."
-            )
+        """Use the stated encoding, or else detect it. An unclear one is an error."""
+        encoding = codec_name(stated) if stated else _encoding_of(source)
         with cls(source, encoding, "").open() as stream:
-            sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
+            # The last line is completed, even if it is a row of thousands of columns.
+            sample = stream.read(_BLOCK_BYTES) + stream.readline(16 * _BLOCK_BYTES)
         foreign = len(sample) - len(sample.encode("ascii", "ignore"))
         if stated and sample.count(REPLACEMENT) > max(10, foreign / 4):
             raise GistlineError(f"{source.name} is not {stated}. Change or leave out --encoding.")
@@ -44,6 +77,7 @@ class TextSource:
 
     @property
     def name(self) -> str:
+        """The source's name, for messages."""
         return self.source.name
 
     @contextmanager
@@ -56,45 +90,54 @@ class TextSource:
             except UnicodeError as error:
                 raise GistlineError(f"{self.name} is not {encoding}. Check --encoding.") from error
 
+    def lines(self) -> Iterator[str]:
+        """Each line with its ending. A line past the limit is refused before it is read whole."""
+        with self.open() as stream:
+            number = 0
+            while line := stream.readline(MAX_LINE_CHARACTERS + 1):
+                number += 1
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise GistlineError(
+                        f"{self.name}, line {number} has more than {MAX_LINE_CHARACTERS:,} "
+                        "characters, which is the limit. Put each text on a line of its own."
+                    )
+                yield line
+
 
 def decode_documents(
-    contents: Mapping[Key, bytes], stated: str | None
+    name: str, contents: Mapping[Key, bytes], stated: str | None
 ) -> tuple[dict[Key, str], str]:
-    """Many short files as texts, without the binary ones, and their commonest encoding."""
+    """A folder's files as texts, without the binary ones, and the folder's encoding.
+
+    A short or damaged file gives chardet too little to go on. So every file that is not
+    Unicode is read in the encoding of the one such file that chardet is surest of.
+    """
     if stated:
-        encodings: dict[Key, str | None] = dict.fromkeys(contents, codec_name(stated))
+        found = dict.fromkeys(contents, Detection(1, codec_name(stated)))
     else:
-        # chardet also works out each file's language, which is too slow for 100,000 of them.
-        encodings = {
-            key: "utf-8" if _is_utf8(content) else detect_encoding(content)
-            for key, content in contents.items()
-        }
-    # A short file, or one invalid byte, misleads detection, so files outside Unicode take a vote.
-    legacy = Counter(found for found in encodings.values() if found and "utf" not in found)
-    winner = max(legacy, key=legacy.__getitem__, default="utf-8")
-    texts = {
-        key: contents[key]
-        .decode(winner if found in legacy else found, "replace")
-        .removeprefix("\ufeff")
-        for key, found in encodings.items()
-        if found
+        found = dict(zip(contents, _detect_each(list(contents.values())), strict=True))
+    older = {
+        key: it
+        for key, it in found.items()
+        if it.unclear or (it.encoding and not it.encoding.startswith("utf"))
     }
-    return texts, winner
-
-
-def detect_encoding(sample: bytes) -> str | None:
-    """The codec's name, or None for bytes that are not text."""
-    import chardet
-
-    # chardet drops a character that its own cut divides, so the cut is left to it.
-    found = chardet.detect(
-        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_SAMPLE_BYTES
-    )["encoding"]
-    return found and codec_name("utf-8" if found == "ascii" else found)
+    surest = max(older.values(), key=lambda it: it.confidence, default=Detection(1, "utf-8"))
+    if surest.unclear and len(older) > len(found) / 2:
+        raise GistlineError(
+            f"Cannot tell the encoding of the files in {name}. Give it with --encoding."
+        )
+    shared = "utf-8" if surest.unclear else str(surest.encoding)
+    encodings = {key: shared if key in older else it.encoding for key, it in found.items()}
+    texts = {
+        key: contents[key].decode(encoding, "replace").removeprefix("\ufeff")
+        for key, encoding in encodings.items()
+        if encoding
+    }
+    return texts, shared
 
 
 def codec_name(encoding: str) -> str:
-    """Python's own name for an encoding."""
+    """Python's name for an encoding."""
     try:
         "a".encode(encoding, "replace")  # Python also has codecs that are not for text files.
         return codecs.lookup(encoding).name
@@ -102,6 +145,16 @@ def codec_name(encoding: str) -> str:
         raise GistlineError(
             f'There is no encoding "{encoding}". Give --encoding one such as utf-8 or cp1252.'
         ) from error
+
+
+def older_encoding_note(text: TextSource) -> str:
+    """Name a detected encoding that is not Unicode, with a word by which to check it."""
+    word = re.search(r"\w{0,15}[^\x00-\x7f]\w{0,15}", text.sample)
+    example = f', which gives "{word[0]}"' if word else ""
+    return (
+        f"{text.name} was read as {text.encoding}{example}. "
+        "If the texts look wrong, give --encoding."
+    )
 
 
 def invalid_byte_note(rows: Sequence[int | str]) -> str:
@@ -112,18 +165,45 @@ def invalid_byte_note(rows: Sequence[int | str]) -> str:
     )
 
 
-def _is_utf8(content: bytes) -> bool:
-    return b"\0" not in content and content.decode("utf-8", "ignore").encode() == content
+def _detect_each(contents: list[bytes]) -> Iterator[Detection]:
+    """One answer for each file. A batch that is UTF-8 throughout needs only one call."""
+    for start in range(0, len(contents), _FILES_JUDGED_TOGETHER):
+        batch = contents[start : start + _FILES_JUDGED_TOGETHER]
+        joined = b"\n".join([b"", *batch, b""])
+        together = detect_encoding(joined, max_bytes=len(joined))
+        for content in batch:
+            settled = together.encoding == "utf-8" and b"\0" not in content
+            yield together if settled else detect_encoding(content)
 
 
-def _telling_block(source: Source) -> bytes:
-    """The first block that is more than ASCII, which says nothing of the encoding.
-
-    For a file of ASCII alone it is empty, and chardet answers without loading its models.
-    """
+def _encoding_of(source: Source) -> str:
+    """Detect the encoding from the first block that is more than plain ASCII."""
     with source.open() as stream:
         for _ in range(_MOST_BLOCKS_SEARCHED):
-            block = stream.read(_SAMPLE_BYTES)
+            block = stream.read(_BLOCK_BYTES)
             if not block or not block.isascii() or b"\0" in block:
                 break
-        return block + stream.read(4)
+        found = detect_encoding(block + stream.read(_EVIDENCE_BYTES))
+    if found.unclear:
+        raise GistlineError(
+            f"Cannot tell the encoding of {source.name}{_first_invalid_row(source)}. Save it as "
+            "UTF-8, or give the data's encoding with --encoding. If only a few bytes are "
+            "damaged, --encoding utf-8 reads the rest."
+        )
+    if found.encoding is None:
+        raise GistlineError(
+            f"{source.name} is binary data in no format that Gistline reads. "
+            "If it is text, give its encoding with --encoding."
+        )
+    return found.encoding
+
+
+def _first_invalid_row(source: Source) -> str:
+    """Where the user should look, as a clause for the message."""
+    unit = "row"
+    for number, line in enumerate(TextSource(source, "utf-8", "").lines(), 1):
+        if REPLACEMENT in line:
+            return f": {unit} {number} is not UTF-8"
+        if line.count('"') % 2:
+            unit = "line"  # After a cell of several lines, rows and lines are numbered apart.
+    return ""

@@ -8,18 +8,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gistline.data.atomic import PathLike
-from gistline.data.decoding import TextSource
+from gistline.data.decoding import TextSource, older_encoding_note
 from gistline.data.formats.archive import Members, folder_members, tar_members, zip_members
 from gistline.data.formats.delimited import read_delimited
-from gistline.data.formats.dialect import ONE_COLUMN, Dialect, find_dialect
+from gistline.data.formats.dialect import find_dialect
 from gistline.data.formats.docbin import read_docbin
 from gistline.data.formats.fasttext import holds_fasttext, read_fasttext
 from gistline.data.formats.folders import read_folders, side_of
 from gistline.data.formats.lines import read_lines
 from gistline.data.formats.parquet import read_parquet
+from gistline.data.formats.partitions import add_partition_columns
 from gistline.data.formats.records import holds_records, read_records
 from gistline.data.formats.spreadsheet import read_spreadsheet
-from gistline.data.names import TEXT_NAMES, name_key
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed
 from gistline.data.source import Source, plain_suffix
@@ -31,6 +31,8 @@ Paths = PathLike | Iterable[PathLike]
 _TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|jsonl?|ndjson|parquet|xls[xmb]?|ods|spacy)")
 _STRAY_SUFFIX = re.compile(r"\.(feat|vocab|py|ipynb|pdf|docx?|png|jpe?g|gif|zip|tar|tgz|npy|crc)")
 _STRAY_NAME = re.compile(r"(readme|licen[cs]e|copying|changelog|citation)(\.\w+)?", re.IGNORECASE)
+_ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz)")
+_ARFF_OPENING = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*@relation\s", re.IGNORECASE)
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -65,11 +67,14 @@ def _open_source(source: Source, options: ReadOptions, nested: bool = False) -> 
         raise GistlineError(f"{source.name} is empty.")
     is_zip = start.startswith((b"PK\x03\x04", b"PK\x05\x06"))
     if is_zip or start[257:263] in (b"ustar\0", b"ustar "):
-        members = zip_members(source) if is_zip else tar_members(source)
+        members = zip_members(source, options.encoding) if is_zip else tar_members(source)
         if members is None:
             return [read_spreadsheet(source, options)]
         if nested:
-            raise GistlineError(f"{source.name} is an archive inside another. Unpack the outer.")
+            raise GistlineError(
+                f"{source.name} is an archive inside a folder or another archive. "
+                "Take it out, and pass it by itself."
+            )
         return _open_members(source.name, members, options)
     if start.startswith(_OLD_EXCEL):
         return [read_spreadsheet(source, options)]
@@ -82,10 +87,8 @@ def _open_source(source: Source, options: ReadOptions, nested: bool = False) -> 
     text = TextSource.decode(source, options.encoding)
     table = _open_text(text, options)
     if not (options.encoding or text.encoding.startswith("utf")):
-        # Nearly any bytes are valid in such an encoding, so a wrong guess would show no other sign.
-        table.notes.append(
-            f"{text.name} was read as {text.encoding}. If the texts look wrong, give --encoding."
-        )
+        # Nearly any bytes are valid in an older encoding, so the user is told which one it is.
+        table.notes.append(older_encoding_note(text))
     return [table]
 
 
@@ -94,20 +97,14 @@ def _open_text(text: TextSource, options: ReadOptions) -> Table:
         raise GistlineError(f"{text.name} is empty.")
     if re.match(r"\s*<(\?xml|!doctype html|html)", text.sample, re.IGNORECASE):
         raise GistlineError(f"{text.name} is a web page or XML. Save its table as CSV or Excel.")
+    if _ARFF_OPENING.match(text.sample):
+        raise GistlineError(f"{text.name} is an ARFF file. Save it as CSV, which Weka can do.")
     if holds_records(text):
         return read_records(text)
     if holds_fasttext(text):
         return read_fasttext(text)
-    suffix = text.source.suffix
-    declared = suffix in (".csv", ".tsv", ".tab")
-    dialect = find_dialect(text.sample, least_agreement=0.5 if declared else 0.85)
-    # Under a lone name such as "review", a comma with a space after it is punctuation.
-    headed = name_key(text.sample.lstrip().splitlines()[0].strip('"')) in TEXT_NAMES
-    if headed and (dialect is None or dialect.spaced):
-        dialect = ONE_COLUMN
-    if dialect is None and not declared:
-        return read_lines(text)
-    return read_delimited(text, dialect or Dialect("\t" if suffix == ".tsv" else ","), options)
+    dialect = find_dialect(text.sample, text.source.suffix)
+    return read_delimited(text, dialect, options) if dialect else read_lines(text)
 
 
 def _open_members(name: str, members: Members, options: ReadOptions) -> list[Table]:
@@ -118,10 +115,15 @@ def _open_members(name: str, members: Members, options: ReadOptions) -> list[Tab
         suffix = plain_suffix(parts[-1])
         if not (_STRAY_NAME.fullmatch(parts[-1]) or _STRAY_SUFFIX.fullmatch(suffix)):
             (tabular if _TABLE_SUFFIX.fullmatch(suffix) else documents)[parts] = source
+    archives = {
+        parts: source
+        for parts, source in members.items()
+        if _ARCHIVE_SUFFIX.fullmatch(source.suffix)
+    }
     if len(documents) > 2 * len(tabular) and not _are_data_files(documents, options):
         used, tables = documents, read_folders(name, documents, options.encoding)
     else:
-        used = tabular or documents
+        used = tabular or documents or archives
         tables = _open_data_files(used, options)
     if not tables:
         raise GistlineError(f"{name} holds no texts or tables.")
@@ -140,16 +142,19 @@ def _are_data_files(documents: Members, options: ReadOptions) -> bool:
         return False
     if any(side_of(parts[-1].partition(".")[0]) == "train" for parts in documents):
         return True
-    text = TextSource.decode(next(iter(documents.values())), options.encoding)
+    # The marks of these formats are ASCII, so a damaged first file need not be an error here.
+    first = next(iter(documents.values()))
+    text = TextSource(first, "ascii", first.head(2**16).decode("ascii", "ignore"))
     return bool(text.sample.strip()) and (holds_records(text) or holds_fasttext(text))
 
 
 def _open_data_files(files: Members, options: ReadOptions) -> list[Table]:
     sides = {parts: {side_of(part.partition(".")[0]) for part in parts} for parts in files}
     has_train = any("train" in found for found in sides.values())
-    tables = []
+    tables, folders = [], []
     for parts, source in files.items():
         for table in _open_source(source, options, nested=True):
             table.held_out = has_train and "test" in sides[parts] and "train" not in sides[parts]
             tables.append(table)
-    return tables
+            folders.append(parts[:-1])
+    return add_partition_columns(tables, folders)

@@ -5,12 +5,17 @@ from collections.abc import Sequence
 from gistline.errors import GistlineError
 
 MAX_TEXT_CHARACTERS = 10_000_000
+# A line of a delimited or plain text file, which may hold a longest text and other cells.
+MAX_LINE_CHARACTERS = 25_000_000
+MAX_TITLE_ROWS = 20
 MAX_LABELS = 20_000
 MAX_COLUMNS = 16_384
+# The limit that calamine sets on the rectangle around the filled cells of a sheet.
+MAX_SHEET_CELLS = 100_000_000
 MAX_JSON_DEPTH = 64
 # Prose compresses to a third or so, and very repetitive tables to a hundredth.
 MAX_EXPANSION_RATIO = 200
-# Up to this size the ratio is not held against a file.
+# A file that expands to no more than this is read whatever its ratio.
 FREE_EXPANSION_BYTES = 256 * 2**20
 MAX_ARCHIVE_MEMBERS = 5_000_000
 

@@ -32,7 +32,7 @@ _BUFFER_BYTES = 2**18
 
 @dataclass(frozen=True)
 class Source:
-    """`size` and `open_raw` describe the bytes as they are stored, compressed or not."""
+    """One input. `size` and `open_raw` describe its bytes as stored, before decompression."""
 
     name: str
     size: int
@@ -40,6 +40,7 @@ class Source:
 
     @classmethod
     def from_path(cls, path: Path) -> "Source":
+        """A file on disk, or a named pipe."""
         with reading(str(path)):
             if path.exists() and not path.is_file():
                 with path.open("rb") as pipe:
@@ -48,6 +49,7 @@ class Source:
 
     @classmethod
     def from_bytes(cls, name: str, content: bytes) -> "Source":
+        """Bytes that are in memory already."""
         return cls(name, len(content), lambda: io.BytesIO(content))
 
     @classmethod
@@ -65,6 +67,7 @@ class Source:
 
     @property
     def suffix(self) -> str:
+        """The extension in lower case, without that of any compression."""
         return plain_suffix(self.name)
 
     @contextmanager
@@ -80,11 +83,12 @@ class Source:
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
-        """The same, for the formats that keep their index at the end."""
+        """As `open`, but seekable, for the formats that keep their index at the end."""
         with self.open() as stream:
             yield stream if stream.seekable() else io.BytesIO(stream.read())
 
     def head(self, size: int) -> bytes:
+        """The first `size` bytes after decompression, or all of them if `size` is -1."""
         with self.open() as stream:
             return stream.read(size)
 
@@ -95,6 +99,7 @@ def plain_name(name: str) -> PurePath:
 
 
 def plain_suffix(name: str) -> str:
+    """Give ".csv" for both reviews.csv and reviews.CSV.gz."""
     return plain_name(name).suffix.lower()
 
 
@@ -112,7 +117,7 @@ def reading(name: str) -> Iterator[None]:
 
 
 def damaged(name: str, cause: object) -> GistlineError:
-    """The error for a file that its own format's library rejects."""
+    """The error for a file that its format's library rejects."""
     detail = " ".join(str(cause).split())[:120].rstrip(".")
     return GistlineError(f"{name} is damaged or cut short ({detail}). Save or copy it again.")
 

@@ -1,6 +1,7 @@
 """The one shape that every input format is read into."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,11 +41,20 @@ class Table:
     header_row: int | None = None
 
 
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The names in order. A repeat, in any case, becomes the first free of `name_2`, `name_3`..."""
+    distinct, taken = [], set()
+    repeats: Counter[str] = Counter()
+    for name in names:
+        candidate, key = name, name.casefold()
+        while candidate.casefold() in taken:
+            repeats[key] += 1
+            candidate = f"{name}_{repeats[key] + 1}"
+        taken.add(candidate.casefold())
+        distinct.append(candidate)
+    return distinct
+
+
 def unused_name(name: str, taken: list[str]) -> str:
-    """`name`, or else the first of `name_2`, `name_3` and so on that is free in any case."""
-    folded = {other.casefold() for other in taken}
-    candidate, number = name, 1
-    while candidate.casefold() in folded:
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate
+    """The name for one new column beside those that are `taken`."""
+    return distinct_names([*taken, name])[-1]

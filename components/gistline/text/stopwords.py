@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from gistline.data.decoding import detect_encoding
+from gistline.data.decoding import TextSource
+from gistline.data.source import Source
 from gistline.errors import GistlineError
 from gistline.text.cleaning import fold
 from gistline.text.language import language_stop_words
@@ -74,6 +75,5 @@ def _base_list(base: str, lang: str) -> Iterable[str]:
             f'The stop list "{base}" is not a file. Give "language", "sklearn", "none", or the '
             "path of a file with one word a line."
         )
-    content = Path(base).read_bytes()
-    text = content.decode(detect_encoding(content) or "utf-8", errors="replace").lstrip("\ufeff")
+    text = "".join(TextSource.decode(Source.from_path(Path(base)), None).lines())
     return re.split(r"[\s,;]+", re.sub(r"(?m)^#\s.*", "", text))

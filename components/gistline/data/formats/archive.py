@@ -4,10 +4,12 @@ import io
 import re
 import tarfile
 import zipfile
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO
 
+from gistline.data.decoding import codec_name, detect_encoding
 from gistline.data.limits import MAX_ARCHIVE_MEMBERS, check_expansion
 from gistline.data.source import Source, damaged, reading
 from gistline.errors import GistlineError
@@ -18,21 +20,35 @@ Members = dict[tuple[str, ...], Source]
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini", "_success", "__pycache__"}
 _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800
+# The code pages in which Windows names the files of a zip, and UTF-8 for other systems.
+_NAME_ENCODINGS = ("utf-8", "cp850", "cp866", "gb18030", "big5hkscs", "cp932", "cp949")
 
 
 def folder_members(folder: Path) -> Members:
+    """The visible files at any depth, also behind symbolic links."""
     with reading(str(folder)):
-        paths = {path.relative_to(folder).parts: path for path in folder.rglob("*")}
-        return {
-            parts: Source.from_path(path)
-            for parts, path in paths.items()
-            if _is_visible(parts) and path.is_file()
-        }
+        return dict(_walk(folder, (), (folder.resolve(),)))
 
 
-def zip_members(source: Source) -> Members | None:
-    """None if the zip is really a workbook."""
-    # The archive outlives this call, and in memory it leaves no file open.
+def _walk(
+    folder: Path, parts: tuple[str, ...], visited: tuple[Path, ...]
+) -> Iterator[tuple[tuple[str, ...], Source]]:
+    for path in folder.iterdir():
+        if not _is_visible((path.name,)):
+            continue
+        if path.is_dir():
+            # A link back to a folder that is being read, or to one above it, would never end.
+            target = path.resolve()
+            if not any(earlier.is_relative_to(target) for earlier in visited):
+                yield from _walk(path, (*parts, path.name), (*visited, target))
+        elif path.is_file() or not path.exists():
+            # A broken link is an error, since it may have been a label's folder.
+            yield (*parts, path.name), Source.from_path(path)
+
+
+def zip_members(source: Source, encoding: str | None) -> Members | None:
+    """The visible files in a zip archive. None if the zip is really a workbook."""
+    # The members are read after this call returns. A copy in memory leaves no file open.
     with source.open() as stream:
         content = io.BytesIO(stream.read())
     try:
@@ -46,8 +62,8 @@ def zip_members(source: Source) -> Members | None:
     if "word/document.xml" in archive.namelist():
         raise GistlineError(f"{source.name} is a Word document. Save it as plain text.")
     members = {}
-    for entry in entries:
-        parts = _parts(_zip_name(entry))
+    for entry, path in zip(entries, _zip_names(source, entries, encoding), strict=True):
+        parts = _parts(path)
         if entry.flag_bits & _ENCRYPTED:
             raise GistlineError(f"{source.name} has a password. Unpack it, and pass the folder.")
         if not entry.is_dir() and _is_visible(parts):
@@ -81,13 +97,34 @@ def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
         raise OSError("its compression is not supported; unpack the archive first") from error
 
 
-def _zip_name(entry: zipfile.ZipInfo) -> str:
-    """Many tools write names in UTF-8 without saying so."""
-    try:
-        marked = entry.flag_bits & _UTF8_NAMES
-        return entry.filename if marked else entry.filename.encode("cp437").decode()
-    except UnicodeError:
-        return entry.filename
+def _zip_names(source: Source, entries: list[zipfile.ZipInfo], stated: str | None) -> list[str]:
+    """Each entry's path. One that is not marked as UTF-8 is in the code page of its maker."""
+    # zipfile decodes such a path as cp437, which can be undone.
+    unmarked = {
+        entry: entry.orig_filename.encode("cp437")
+        for entry in entries
+        if not entry.flag_bits & _UTF8_NAMES and not entry.orig_filename.isascii()
+    }
+    if not unmarked:
+        return [entry.filename for entry in entries]
+    names = {name for path in unmarked.values() for name in path.split(b"/") if not name.isascii()}
+    found = detect_encoding(b"\n".join([*sorted(names), b""]), _NAME_ENCODINGS)
+    # A doubtful answer will do if it is the zip format's default, or if no folder's name, which
+    # would be a label, depends on it.
+    labels = any(not path.rpartition(b"/")[0].isascii() for path in unmarked.values())
+    doubtful = found.unclear and labels and found.encoding != "cp850"
+    encoding = stated if doubtful else found.encoding or "cp437"
+    if encoding is None:
+        raise GistlineError(
+            f"Cannot tell the encoding of the names in {source.name}. Unpack it and pass the "
+            "folder, or give --encoding if the names and the texts have the same one."
+        )
+    return [
+        unmarked[entry].decode(codec_name(encoding), "replace")
+        if entry in unmarked
+        else entry.filename
+        for entry in entries
+    ]
 
 
 def _check_size(source: Source, count: int, size: int) -> None:

@@ -2,9 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
-from typing import IO
 
 from gistline.data.decoding import TextSource
 from gistline.data.formats.dialect import Dialect
@@ -16,8 +14,8 @@ from gistline.errors import GistlineError
 
 
 def read_delimited(text: TextSource, dialect: Dialect, options: ReadOptions) -> Table:
-    with text.open() as stream:
-        sample = list(islice(_records(text.name, stream, dialect, []), SAMPLE_ROWS))
+    """A table with a row for each record. Only a record that is not valid is repaired."""
+    sample = list(islice(_records(text, dialect, []), SAMPLE_ROWS))
     layout = find_layout(text.name, sample, options)
     width = len(layout.columns)
     whole = [cells for cells in sample[layout.skip :] if len(cells) == width]
@@ -25,29 +23,29 @@ def read_delimited(text: TextSource, dialect: Dialect, options: ReadOptions) -> 
 
     def rows() -> Iterator[Row]:
         rejoined: list[int] = []
-        strays: list[int] = []
-        with text.open() as stream:
-            records = enumerate(_records(text.name, stream, dialect, strays), 1)
-            for number, cells in islice(records, layout.skip, None):
-                while len(cells) > width and not cells[-1].strip():
-                    cells.pop()
-                if len(cells) > width:
-                    # Only prose has separators in it, so the surplus belongs to the longest column.
-                    pieces = slice(longest, longest + len(cells) - width + 1)
-                    cells[pieces] = [(dialect.separator + " " * dialect.spaced).join(cells[pieces])]
-                    rejoined.append(number)
-                elif len(cells) < width:
-                    cells += [""] * (width - len(cells))
-                yield number, cells
+        suspects: list[int] = []
+        records = enumerate(_records(text, dialect, suspects), 1)
+        for number, cells in islice(records, layout.skip, None):
+            while len(cells) > width and not cells[-1].strip():
+                cells.pop()
+            if len(cells) > width:
+                # Only prose has separators in it, so the surplus belongs to the longest column.
+                pieces = slice(longest, longest + len(cells) - width + 1)
+                cells[pieces] = [(dialect.separator + " " * dialect.spaced).join(cells[pieces])]
+                rejoined.append(number)
+            elif len(cells) < width:
+                cells += [""] * (width - len(cells))
+            yield number, cells
         if rejoined and width > 1:
             layout.notes.append(
                 f"{text.name} has too many cells in {rows_named(rejoined)}. They were taken as "
                 f'unquoted separators in "{layout.columns[longest]}".'
             )
-        if strays:
+        if suspects:
             layout.notes.append(
-                f"{text.name} has a stray quote in {rows_named(strays)}. The lines up to the next "
-                "quote look like rows, so they were read as rows and not as one cell."
+                f"{text.name} has a quoted cell whose lines look like rows in "
+                f"{rows_named(suspects)}. It was read as one cell. If they are rows, remove or "
+                "double the stray quotes."
             )
 
     kind = "tsv" if dialect.separator == "\t" else "csv"
@@ -64,17 +62,15 @@ def read_delimited(text: TextSource, dialect: Dialect, options: ReadOptions) -> 
     )
 
 
-def _records(
-    name: str, stream: IO[str], dialect: Dialect, strays: list[int]
-) -> Iterator[list[str]]:
-    """Parse strictly, so that a stray quote never swallows the rows after it unnoticed.
+def _records(text: TextSource, dialect: Dialect, suspects: list[int]) -> Iterator[list[str]]:
+    """Parse strictly, and parse again in other ways only the lines that this rejects.
 
-    `strays` gains the rows where such a quote opens and a later one happens to close it.
+    `suspects` gains the number of each valid record that may be several joined by stray quotes.
     """
     held: list[str] = []
 
     def lines() -> Iterator[str]:
-        for line in stream:
+        for line in text.lines():
             held.append(line)
             yield line
 
@@ -83,22 +79,19 @@ def _records(
     while True:
         try:
             for cells in reader:
-                if len(held) > 2 and _are_rows(held, dialect, len(cells)):
-                    strays.append(number + 1)
-                    repaired = list(replace(dialect, quote=None).parse(held))
-                    break
+                if len(held) > 3 and _look_like_rows(held, dialect, len(cells)):
+                    suspects.append(number + 1)
                 held.clear()
                 number += 1
                 width = len(cells) or width
                 yield cells
-            else:
-                return
+            return
         except csv.Error as error:
             cut_short = "end of data" in str(error) and not held[-1].endswith(("\n", "\r"))
             repaired = [] if cut_short else _reparse(held, dialect, width)
             if not repaired:
                 raise GistlineError(
-                    f"{name}, row {number + 1}: a quote opens a cell and does not close it. "
+                    f"{text.name}, row {number + 1}: a quote opens a cell and does not close it. "
                     "If the file is not cut short, close the quote or double it."
                 ) from error
         held.clear()
@@ -106,16 +99,8 @@ def _records(
         yield from repaired
 
 
-def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
-    """Whether each line of one quoted record is a whole row, and not prose or figures."""
-    separator = dialect.separator
-    return width > 1 and all(
-        line.count(separator) == width - 1
-        and (dialect.spaced or f"{separator} " not in line)
-        and not line.rstrip(' "\r\n').endswith(separator)
-        and any(map(str.isalpha, line))
-        for line in lines
-    )
+def _look_like_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
+    return width > 1 and all(line.count(dialect.separator) == width - 1 for line in lines)
 
 
 def _reparse(lines: list[str], dialect: Dialect, width: int) -> list[list[str]]:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from gistline.data.cells import word_count
+from gistline.data.formats.header import is_usual_name
+from gistline.data.limits import MAX_TITLE_ROWS
 
 # Commas are commonest inside texts, so on a tie they lose.
 _SEPARATORS = "\t;|,"
@@ -16,6 +18,8 @@ _QUOTINGS = (('"', None), ('"', "\\"), (None, None), ("'", None), ("'", "\\"), (
 
 @dataclass(frozen=True)
 class Dialect:
+    """How a file separates and quotes its cells. The default is standard CSV."""
+
     separator: str = ","
     quote: str | None = '"'
     escape: str | None = None
@@ -23,7 +27,8 @@ class Dialect:
     spaced: bool = False
 
     def parse(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
-        # The default of 131,072 is below our own limit, which has the clearer message.
+        """The records in these lines. If `strict`, bad quoting raises `csv.Error`."""
+        # The csv module refuses cells over 131,072 characters unless told otherwise.
         csv.field_size_limit(2**31 - 1)
         return csv.reader(
             lines,
@@ -44,20 +49,57 @@ class Dialect:
 ONE_COLUMN = Dialect("\x1f")
 
 
-def find_dialect(sample: str, least_agreement: float) -> Dialect | None:
-    """The best dialect, or None if the sample has only one column."""
-    lines = io.StringIO(sample, newline="").readlines()
+def find_dialect(sample: str, suffix: str) -> Dialect | None:
+    """The dialect of a file with this start and extension. None if it is plain lines of text."""
+    lines = io.StringIO(sample.lstrip("\r\n"), newline="").readlines()
+    declared = suffix in (".csv", ".tsv", ".tab")
+    standard = [_standard(separator, lines) for separator in _SEPARATORS]
+    widths = {dialect: _valid_width(dialect, lines) for dialect in standard}
+    if valid := [dialect for dialect in standard if widths[dialect] > 1]:
+        return valid[0]
+    # The file is not a valid table of several columns: it has one column, titles or faults.
+    named = is_usual_name(lines[0].strip().strip('"'))
+    expected = standard[0 if suffix in (".tsv", ".tab") else -1]
+    one_column = widths[expected] == 1
+    others = [dialect for dialect in standard if not (one_column and dialect == expected)]
+    best = _best_fit(others, lines, 0.5 if declared and not one_column else 0.85)
+    if best and named:
+        # "Reviews" is the title of a table only if a header or a blank line comes next.
+        second = next(best.parse(lines[1:2], strict=False), [])
+        headed = sum(map(is_usual_name, second)) > (len(second) / 2 if one_column else 0)
+        return best if headed or not any(second) else ONE_COLUMN
+    if best or not (declared or named):
+        return best
+    ragged = not one_column and expected.separator in lines[0] and not expected.spaced
+    return expected if ragged else ONE_COLUMN
+
+
+def _standard(separator: str, lines: list[str]) -> Dialect:
+    """This separator with double quotes, and with a space after it if it always has one."""
+    spaced = [
+        line.count(separator) == line.count(f"{separator} ") for line in lines if separator in line
+    ]
+    return Dialect(separator, spaced=bool(spaced) and spaced[0] and fmean(spaced) > 0.95)
+
+
+def _valid_width(dialect: Dialect, lines: list[str]) -> int:
+    """The number of columns if the lines are a valid table in this dialect, and otherwise 0."""
+    rows, faults = _parse(dialect, lines)
+    if faults or len(set(map(len, rows))) != 1:
+        return 0
+    width = len(rows[0])
+    return 0 if width > 1 and (_is_prose(dialect, rows) or _in_single_quotes(rows[0])) else width
+
+
+def _best_fit(dialects: list[Dialect], lines: list[str], least_agreement: float) -> Dialect | None:
+    """The separator and quoting under which the most rows agree in width, if enough do."""
     best, best_score = None, least_agreement
-    for separator in _SEPARATORS:
-        holders = [line for line in lines if separator in line]
-        if not holders:
+    for standard in dialects:
+        if not any(standard.separator in line for line in lines):
             continue
-        spaced = fmean(line.count(separator) == line.count(f"{separator} ") for line in holders)
-        for dialect in Dialect(separator, spaced=spaced > 0.95).requoted():
-            # An unusual quoting must earn its place: one stray quote does not overturn the usual.
-            usual = dialect.quote == '"' and not dialect.escape
-            # Nor does a separator win that a table's first line, often its header, lacks.
-            handicap = (0 if usual else 0.02) + (0 if separator in lines[0] else 0.01)
+        for dialect in standard.requoted():
+            # On a near tie, prefer standard quoting, and a separator that the first line has.
+            handicap = 0.02 * (dialect != standard) + 0.01 * (dialect.separator not in lines[0])
             if 1 - handicap <= best_score:
                 continue  # Even full agreement would lose, so there is no need to parse.
             if (score := _agreement(dialect, lines) - handicap) > best_score:
@@ -65,28 +107,39 @@ def find_dialect(sample: str, least_agreement: float) -> Dialect | None:
     return best
 
 
-def _agreement(dialect: Dialect, lines: list[str]) -> float:
-    """The share of rows that have the commonest width, if that is at least two."""
-    rows, faults = [], 0
+def _parse(dialect: Dialect, lines: list[str]) -> tuple[list[list[str]], int]:
+    """The rows that are not blank, and the number of records with bad quoting."""
+    rows: list[list[str]] = []
+    faults = 0
     reader = dialect.parse(lines)
     while True:
         try:
-            rows.append(next(reader))
+            if any(row := next(reader)):
+                rows.append(row)
         except StopIteration:
-            break
+            return rows, faults
         except csv.Error as error:
             # The sample may end inside a quoted cell.
-            faults += "end of data" not in str(error) or len(rows) < 2
-    rows = [row for row in rows if any(row)]
+            faults += "end of data" not in str(error) or not rows
+
+
+def _agreement(dialect: Dialect, lines: list[str]) -> float:
+    """The share of rows that have the commonest width, if that is at least two."""
+    rows, faults = _parse(dialect, lines)
     # Titles have no separator, and should not count against a short table.
-    titles = next((index for index, row in enumerate(rows[:6]) if len(row) > 1), 0)
+    titles = next((at for at, row in enumerate(rows[: MAX_TITLE_ROWS + 1]) if len(row) > 1), 0)
     rows = rows[titles:] if len(rows) > 2 * titles else rows
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     if width < 2 or _is_prose(dialect, rows):
         return 0
-    unopened = sum(any(map(_is_quoted, row)) for row in rows)
-    return (widths[width] - unopened / 10) / (len(rows) + faults)
+    # Quotes that are still around a cell suggest another way of quoting.
+    still_quoted = sum(any(map(_is_quoted, row)) for row in rows)
+    return (widths[width] - still_quoted / 10) / (len(rows) + faults)
+
+
+def _in_single_quotes(row: list[str]) -> bool:
+    return any(cell.startswith("'") and _is_quoted(cell) for cell in row)
 
 
 def _is_quoted(cell: str) -> bool:

@@ -11,6 +11,7 @@ _LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)(?:\s*,)?\s*")
 
 
 def holds_fasttext(text: TextSource) -> bool:
+    """Whether most lines have a `__label__` mark."""
     lines = [line for line in text.sample.splitlines()[:200] if line.strip()]
     marked = [bool(_LABEL.search(line)) for line in lines]
     # A table whose cells carry the prefix has a header first.
@@ -19,11 +20,12 @@ def holds_fasttext(text: TextSource) -> bool:
 
 
 def read_fasttext(text: TextSource) -> Table:
+    """A table of each line's text and the list of its labels."""
+
     def rows() -> Iterator[Row]:
-        with text.open() as stream:
-            for number, line in enumerate(stream, 1):
-                pieces = _LABEL.split(line)
-                yield number, ["".join(pieces[::2]).strip(), pieces[1::2] or None]
+        for number, line in enumerate(text.lines(), 1):
+            pieces = _LABEL.split(line)
+            yield number, ["".join(pieces[::2]).strip(), pieces[1::2] or None]
 
     columns = ["text", "label"]
     return Table(text.name, "fasttext", columns, rows, text.encoding, fixed_roles=True)

@@ -25,7 +25,7 @@ def read_folders(name: str, members: Members, encoding: str | None) -> list[Tabl
     """One table, or two where there is a test folder."""
     places = _place(members)
     contents = {parts: members[parts].head(-1) for parts in sorted(places)}
-    texts, found = decode_documents(contents, encoding)
+    texts, found = decode_documents(name, contents, encoding)
     sides: dict[bool, list[Row]] = {}
     for parts, text in sorted(texts.items()):
         side, label = places[parts]

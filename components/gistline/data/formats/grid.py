@@ -3,141 +3,111 @@
 Delimited files and spreadsheets share this: either may have title rows, or no header.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-from statistics import fmean, mode
+from statistics import mode, multimode
 from typing import Any
 
-from gistline.data.cells import DATE, NUMBER, cell_text, word_count
+from gistline.data.cells import cell_text
 from gistline.data.exports.qualtrics import count_extra_header_rows
-from gistline.data.labels import label_key
-from gistline.data.limits import MAX_COLUMNS
-from gistline.data.names import KNOWN_NAMES, name_key
+from gistline.data.formats.header import is_header, is_usual_name
+from gistline.data.limits import MAX_COLUMNS, MAX_TITLE_ROWS
+from gistline.data.names import name_key
 from gistline.data.options import ReadOptions
-from gistline.data.phrases import counted
-from gistline.data.table import unused_name
+from gistline.data.phrases import counted, listed
+from gistline.data.table import distinct_names
 from gistline.errors import GistlineError
 
 SAMPLE_ROWS = 500
-_MOST_TITLE_ROWS = 20
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`skip` rows come before the first row of data."""
+    """A table's columns, and where its rows begin."""
 
-    skip: int
     columns: list[str]
     unnamed: frozenset[str]
     notes: list[str]
+    # Counted from 1. None if there is no header.
     header_row: int | None
+
+    @property
+    def skip(self) -> int:
+        """How many rows come before the first record. With no header, every row is a record."""
+        return self.header_row or 0
 
 
 def find_layout(name: str, sample: Sequence[Sequence[Any]], options: ReadOptions) -> Layout:
-    """Find the header, if there is one, below any titles and blank rows."""
+    """The first row that spans the table is its header or its first record."""
     grid = [[cell_text(cell).strip() for cell in row] for row in sample]
     used = [index for index, row in enumerate(grid) if any(row)]
     if not used:
         raise GistlineError(f"{name} is empty.")
-    start, has_header = _find_start([grid[index] for index in used], options)
-    header = grid[used[start]] if has_header else []
-    width = max(len(header), mode(len(grid[index]) for index in used[start:]))
-    # Rows that are longer than the header only now and then have unquoted separators in them.
-    if header and any(len(grid[index]) == len(header) for index in used[start + 1 :]):
-        width = len(header)
-    elif width == len(header) + 1 and header and grid[used[start + 1]][0] in ("0", "1"):
-        # R leaves the column of row numbers out of its header.
-        header = ["", *header] if all(grid[index][-1] for index in used[start:]) else header
-    if width > MAX_COLUMNS:
+    rows = [grid[index] for index in used]
+    start = _first_full_row(rows)
+    first, below = rows[start], rows[start + 1 :]
+    width = mode(map(len, rows[start:]))
+    if max(width, len(first)) > MAX_COLUMNS:
         raise GistlineError(
-            f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            f"{name} has {max(width, len(first)):,} columns, and the limit is {MAX_COLUMNS:,}. "
             "Keep only those that you need."
         )
-    columns: list[str] = []
-    unnamed = set()
-    for number, title in zip_longest(range(1, width + 1), header, fillvalue=""):
-        columns.append(unused_name(str(title or f"column {number}"), columns))
-        if not title:
-            unnamed.add(columns[-1])
-    notes = []
-    if start:
-        notes.append(f"{name}: skipped {counted(start, 'title row')} above the table.")
-    if not has_header:
-        notes.append(f"{name} has no header, so its first row is data.")
-    skip = used[start] + has_header if start or has_header else 0
-    return Layout(skip, columns, frozenset(unnamed), notes, skip if has_header else None)
+    row_names = _lacks_row_numbers(first, below)
+    if not _has_header(f"{name}, row {used[start] + 1}", [""] * row_names + first, below, options):
+        note = f"{name} has no header, so its first row is data. If it is not, give --header."
+        return _layout([""] * width, [note], None)
+    header = [""] * row_names + first
+    # If some rows are as wide as the header, the wider ones have unquoted separators in them.
+    if not any(len(row) == len(header) for row in below):
+        header += [""] * (width - len(header))
+    notes = [f"{name}: skipped {counted(start, 'title row')} above the table."] if start else []
+    return _layout(header, notes, used[start] + 1)
 
 
-def _find_start(rows: list[list[str]], options: ReadOptions) -> tuple[int, bool]:
-    given = (*options.text, *options.preferred_text, options.label or "")
-    known = KNOWN_NAMES | {name_key(name) for name in given if name and not name.isdecimal()}
-    filled = [sum(map(bool, row)) for row in rows]
-    usual = max(Counter(filled).items(), key=lambda item: (item[1], item[0]))[0]
-    # pandas leaves the name of its index blank.
-    wide = [
-        index
-        for index, row in enumerate(rows[:_MOST_TITLE_ROWS])
-        if filled[index] >= min(usual, max(2, usual / 2)) or (not row[0] and all(row[1:]))
-    ]
-    first = wide[0] if wide else 0
-    if options.header is not False:
-        if count_extra_header_rows(rows[0], rows[1:]):
-            return 0, True
-        for index in wide:
-            if _names_columns(rows[index], rows[index + 1 :], known) and (
-                index == first or usual > 1 or filled[index] > 1
-            ):
-                return index, True
-    if options.header or (options.header is None and _is_header(rows[first], rows[first + 1 :])):
-        return first, True
-    # With no header, a short row as wide as the others is data that lacks its label.
-    return (0 if len(rows[0]) == len(rows[first]) else first), False
+def _layout(header: list[str], notes: list[str], header_row: int | None) -> Layout:
+    columns = distinct_names(title or f"column {at}" for at, title in enumerate(header, 1))
+    unnamed = frozenset(name for name, title in zip(columns, header, strict=True) if not title)
+    return Layout(columns, unnamed, notes, header_row)
 
 
-def _names_columns(row: list[str], below: list[list[str]], known: frozenset[str]) -> bool:
-    if not any(name_key(cell) in known for cell in row if len(cell) < 200):
-        return False
-    if all(name_key(cell) in known for cell in row if cell):
+def _first_full_row(rows: list[list[str]]) -> int:
+    """The index of the first row that reaches as far right as most do, which titles do not."""
+    usual_reach = max(multimode(map(_reach, rows)))
+    usual_filled = max(multimode(sum(map(bool, row)) for row in rows))
+    for index, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):
+        filled = [cell for cell in row if cell]
+        if _reach(row) >= usual_reach and len(filled) >= usual_filled / 2:
+            return index
+        # A header may leave the last columns unnamed.
+        names = sum(map(is_usual_name, filled))
+        if len(filled) > 1 and (names > len(filled) / 2 or (names and len(filled) > 2)):
+            return index
+        if _lacks_row_numbers(row, rows[index + 1 :]):
+            return index
+    return 0
+
+
+def _reach(row: list[str]) -> int:
+    return max((at for at, cell in enumerate(row, 1) if cell), default=0)
+
+
+def _lacks_row_numbers(row: list[str], below: list[list[str]]) -> bool:
+    """Whether this is a header as R writes it, with no cell above the row numbers."""
+    numbers = [other[0] for other in below[:2] if len(other) == len(row) + 1 and other[-1]]
+    return len(row) > 1 and numbers in (["0", "1"], ["1", "2"])
+
+
+def _has_header(where: str, row: list[str], below: list[list[str]], options: ReadOptions) -> bool:
+    if options.header is not None:
+        return options.header
+    given = (*options.text, *options.preferred_text, *(options.label or "").split(","))
+    wanted = {name_key(name) for name in given if name and not name.isdecimal()}
+    if any(name_key(cell[:1000]) in wanted for cell in row) or count_extra_header_rows(row, below):
         return True
-    # A label such as "question" may sit beside a text.
-    sentence = any(word_count(cell) > 4 and not cell.endswith("?") for cell in row)
-    numbers = sum(map(_is_figure, row)) >= len(row) / 2
-    return not (_recurs(row, below) or numbers or (sentence and len(row) == 2))
-
-
-def _is_header(row: list[str], below: list[list[str]]) -> bool:
-    # pandas numbers the columns that it has no names for.
-    if len(row) > 1 and row == [str(number) for number in range(len(row))]:
-        return True
-    if not below or _recurs(row, below) or any(map(_is_figure, row)):
-        return False
-    columns = [[cell for cell in column if cell] for column in zip_longest(*below, fillvalue="")]
-    pairs = [(title, cells) for title, cells in zip(row, columns, strict=False) if title and cells]
-    if any(all(map(_is_figure, cells)) for _, cells in pairs):
-        return True
-    # A survey's columns are named by its questions.
-    if len(pairs) > 1 and all(title.endswith("?") for title, _ in pairs):
-        return True
-    counts = [Counter(cells).values() for _, cells in pairs]
-    if any(len(count) <= 10 and min(count) >= 3 for count in counts):
-        return True
-    named = all(word_count(title) <= 3 and title[-1] not in ".!。！" for title, _ in pairs)
-    stands_out = any(fmean(map(len, cells)) > 2 * len(title) for title, cells in pairs)
-    return named and stands_out
-
-
-def _recurs(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a cell appears again in its column, as a label does and a name does not."""
-    keys = [label_key(cell[:100]) for cell in row]
-    return any(
-        key and key == label_key(cell[:100])
-        for other in below
-        if other != row
-        for key, cell in zip(keys, other, strict=False)
-    )
-
-
-def _is_figure(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell) or DATE.fullmatch(cell))
+    verdict = is_header(row, below)
+    if verdict is None:
+        raise GistlineError(
+            f"{where} could be a header or data ({listed(filter(None, row))}). "
+            "Give --header if it names the columns, or --no-header if it is data."
+        )
+    return verdict

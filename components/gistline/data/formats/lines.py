@@ -7,9 +7,10 @@ from gistline.data.table import Row, Table
 
 
 def read_lines(text: TextSource) -> Table:
+    """A table of one column, with a row for each line."""
+
     def rows() -> Iterator[Row]:
-        with text.open() as stream:
-            for number, line in enumerate(stream, 1):
-                yield number, [line.rstrip("\r\n")]
+        for number, line in enumerate(text.lines(), 1):
+            yield number, [line.rstrip("\r\n")]
 
     return Table(text.name, "lines", ["text"], rows, text.encoding, fixed_roles=True)

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from gistline.data.cells import Category, PreciseTime
 from gistline.data.source import Source, damaged
-from gistline.data.table import Row, Table, unused_name
+from gistline.data.table import Row, Table, distinct_names
 
 _BATCH_ROWS = 4096
 
 
 def read_parquet(source: Source) -> Table:
+    """A table whose columns keep their Arrow types."""
     with _open(source) as file:
         schema = file.schema_arrow
 
@@ -18,16 +20,49 @@ def read_parquet(source: Source) -> Table:
         number = 0
         with _open(source) as file:
             for batch in file.iter_batches(_BATCH_ROWS):
-                for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                for cells in zip(*map(_cells, batch.columns), strict=True):
                     number += 1
                     yield number, list(cells)
 
-    types: dict[str, Any] = {}
-    for column in schema:
-        # A join can leave two columns of one name.
-        name = unused_name(column.name, [*types]) if column.name in types else column.name
-        types[name] = column.type
-    return Table(source.name, "parquet", list(types), rows, types=types)
+    names = schema.names
+    # A join can leave two columns of one name.
+    columns = names if len(set(names)) == len(names) else distinct_names(names)
+    types = dict(zip(columns, schema.types, strict=True))
+    return Table(source.name, "parquet", columns, rows, types=types)
+
+
+def _cells(column: Any) -> list[Any]:
+    """A column's values as Python objects, with nothing lost that the Parquet writer needs."""
+    import pyarrow
+
+    if pyarrow.types.is_dictionary(column.type) and column.type.value_type in (
+        "string",
+        "large_string",
+    ):
+        categories = [Category(name) for name in column.dictionary.to_pylist()]
+        for category in categories:
+            category.order = column.dictionary
+        return [None if at is None else categories[at] for at in column.indices.to_pylist()]
+    return list(map(_exact, column)) if "[ns" in str(column.type) else column.to_pylist()
+
+
+def _exact(scalar: Any, nested: bool = False) -> Any:
+    """A value that may hold nanoseconds, for which Python's dates and times have no room."""
+    import pyarrow
+
+    if not scalar.is_valid:
+        return None
+    if isinstance(scalar, pyarrow.StructScalar):
+        return {key: _exact(value, nested=True) for key, value in scalar.items()}
+    if isinstance(scalar, pyarrow.ListScalar):
+        return [_exact(value, nested=True) for value in scalar.values]
+    if getattr(scalar.type, "unit", None) != "ns" or scalar.value % 1000 == 0:
+        return scalar.as_py()
+    if nested:
+        return scalar.value
+    time = PreciseTime(scalar.cast(pyarrow.string()).as_py())
+    time.nanoseconds = scalar.value
+    return time
 
 
 @contextmanager

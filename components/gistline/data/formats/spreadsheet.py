@@ -1,10 +1,12 @@
 """One sheet of an Excel or OpenDocument workbook, through calamine."""
 
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from gistline.data.formats.grid import SAMPLE_ROWS, find_layout
+from gistline.data.limits import MAX_SHEET_CELLS
 from gistline.data.names import name_key
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import listed
@@ -14,19 +16,31 @@ from gistline.errors import GistlineError
 
 
 def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
+    """The table on one sheet, with each cell in the type that the workbook stores."""
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     try:
         with source.open_seekable() as stream:
+            is_ods = zipfile.is_zipfile(stream) and zipfile.Path(stream, "content.xml").exists()
+            stream.seek(0)
             book = CalamineWorkbook.from_filelike(stream)
-        sheet = _choose_sheet(source.name, book, options.sheet)
+        # calamine refuses to look for merged cells in ODS.
+        load = partial(book.get_sheet_by_name, load_merged_cells=not is_ods)
+        sheet = _choose_sheet(source.name, book, load, options.sheet)
         grid = sheet.to_python(skip_empty_area=False)
     except PasswordError as error:
         raise GistlineError(f"{source.name} has a password. Save a copy without one.") from error
     except CalamineError as error:
+        if "Cell limit exceeded" in str(error):
+            raise GistlineError(
+                f"{source.name} has a sheet that spans more than {MAX_SHEET_CELLS:,} cells, "
+                "usually because of a stray cell far from the table. In Excel, Ctrl+End goes to "
+                "it. Delete it, or save the table as CSV."
+            ) from error
         raise damaged(source.name, error) from error
     layout = find_layout(source.name, grid[:SAMPLE_ROWS], options)
-    _fill_merged(grid, sheet.merged_cell_ranges or [], layout.skip)
+    if not is_ods:
+        _fill_merged(grid, sheet.merged_cell_ranges or [], layout.skip)
     if len(book.sheet_names) > 1 and not options.sheet:
         layout.notes.append(
             f'{source.name}: read the sheet "{sheet.name}" of {listed(book.sheet_names, 12)}. '
@@ -39,7 +53,7 @@ def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
 
     return Table(
         source.name,
-        "ods" if source.suffix == ".ods" else "excel",
+        "ods" if is_ods else "excel",
         layout.columns,
         rows,
         notes=layout.notes,
@@ -50,11 +64,10 @@ def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
     )
 
 
-def _choose_sheet(name: str, book: Any, wanted: str | None) -> Any:
-    """The sheet asked for, or else the longest visible one, which a cover sheet is not."""
+def _choose_sheet(name: str, book: Any, load: Callable[[str], Any], wanted: str | None) -> Any:
+    """The sheet asked for, or else the longest visible one, to pass over a cover sheet."""
     from python_calamine import SheetVisibleEnum
 
-    load = partial(book.get_sheet_by_name, load_merged_cells=True)
     if wanted is None:
         visible = [
             sheet.name

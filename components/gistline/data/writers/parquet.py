@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
-from gistline.data.cells import cell_text
+from gistline.data.cells import Category, PreciseTime, cell_text
 from gistline.data.writers import WriteRows
 from gistline.errors import GistlineError
 
@@ -69,10 +69,28 @@ def _array(column: Any, cells: Sequence[Any]) -> Any:
         cells = [
             cell if cell is None else cell_text(cell).encode(errors="replace") for cell in cells
         ]
+    elif pyarrow.types.is_temporal(column.type):
+        cells = [cell.nanoseconds if isinstance(cell, PreciseTime) else cell for cell in cells]
     try:
+        if pyarrow.types.is_dictionary(column.type):
+            return _categorical(column.type, cells)
         return pyarrow.array(cells, column.type)
     except (pyarrow.ArrowException, OverflowError) as error:
         raise GistlineError(
             f'The column "{column.name}" has a value that Parquet cannot hold as {column.type}. '
             "Write .csv or .jsonl instead."
         ) from error
+
+
+def _categorical(kind: Any, cells: Sequence[Any]) -> Any:
+    """Keep the categories in the input's order, and not in the order of the rows."""
+    import pyarrow
+
+    order = next((cell.order.to_pylist() for cell in cells if isinstance(cell, Category)), [])
+    categories = dict.fromkeys(name for name in (*order, *cells) if name is not None)
+    positions = {name: at for at, name in enumerate(categories)}
+    return pyarrow.DictionaryArray.from_arrays(
+        pyarrow.array(map(positions.get, cells), kind.index_type),
+        pyarrow.array(list(categories), kind.value_type),
+        ordered=kind.ordered,
+    )
