@@ -5,6 +5,8 @@ python3 scripts/bootstrap.py test [PYTEST OPTIONS]
 """
 
 import argparse
+import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -16,11 +18,41 @@ PYTHON = PROGRAMS / "python"
 
 
 def run(options: list[str]) -> None:
+    """Install Gistline and run the project's `all` workflow."""
+    options = escaped_variables(options)
     install("--editable", ".")
     call(PYTHON, "-m", "spacy", "project", "run", "all", ".", *options)
 
 
+def escaped_variables(options: list[str]) -> list[str]:
+    """`options`, with each `--vars` value written so that its command receives it as typed."""
+    escaped, rest = [], list(options)
+    while rest:
+        option = rest.pop(0)
+        name, equals, value = option.partition("=")
+        has_value = equals or (rest and not rest[0].startswith("--"))
+        if not (name.startswith("--vars.") and has_value):
+            escaped.append(option)
+            continue
+        value = value if equals else rest.pop(0)
+        if "${" in value:
+            sys.exit(f"Error: spaCy reads the ${{ in {name} {value} as a variable. Rename it.")
+        # Commands hold values in double quotes. Except on Windows, a backslash escapes there.
+        in_command = value if sys.platform == "win32" else re.sub(r'["\\]', r"\\\g<0>", value)
+        escaped += [name, as_override(in_command)]
+        if name == "--vars.data":
+            escaped += ["--vars.data_path", as_override(value)]
+    return escaped
+
+
+def as_override(value: str) -> str:
+    """`value` in JSON twice: spaCy decodes the option, and again after substituting it."""
+    pasted = json.dumps(value, ensure_ascii=False)[1:-1].replace("$", r"\u0024")
+    return json.dumps(pasted, ensure_ascii=False)
+
+
 def test(options: list[str]) -> None:
+    """Install the test tools, and run the linters, the type checker and pytest."""
     install("--constraint", "constraints.txt", "--editable", ".[test]")
     call(PYTHON, "-m", "ruff", "check")
     call(PYTHON, "-m", "ruff", "format", "--check")

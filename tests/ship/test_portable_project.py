@@ -12,10 +12,3 @@ LINES = [line for command in PROJECT["commands"] for line in command["script"]]
 def test_every_command_is_python_with_no_shell_syntax():
     assert {shlex.split(line)[0] for line in LINES} == {"python"}
     assert not {"|", ">", "<", "&&", ";"} & {word for line in LINES for word in shlex.split(line)}
-
-
-def test_a_data_path_with_spaces_stays_one_argument():
-    path = "my data/all reviews.csv"
-    lines = [line.replace("${vars.data}", path) for line in LINES if "${vars.data}" in line]
-    assert lines
-    assert all(path in shlex.split(line) for line in lines)

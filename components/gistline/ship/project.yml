@@ -6,6 +6,8 @@ description: >-
 vars:
   # Any file, folder or archive that Gistline reads. The default is downloaded.
   data: "assets/imdb.jsonl"
+  # The same path for deps and outputs, where a double quote is not escaped as it is in a command.
+  data_path: "${vars.data}"
   # When these are empty, the data decides. Topics is a number, auto, or 0 for none.
   text: ""
   label: ""
@@ -42,7 +44,7 @@ commands:
     help: "Download the default corpus, unless the data is there already"
     script:
       - python -m gistline fetch "${vars.data}"
-    outputs: ["${vars.data}"]
+    outputs: ["${vars.data_path}"]
 
   - name: split
     help: "Split the data three ways, and fit the config to its language and labels"
@@ -51,7 +53,7 @@ commands:
         python -m gistline split "${vars.data}" -o corpus
         --text "${vars.text}" --label "${vars.label}"
         --config "configs/${vars.config}.cfg" --lang "${vars.lang}" --topics "${vars.topics}"
-    deps: ["${vars.data}", "configs/${vars.config}.cfg"]
+    deps: ["${vars.data_path}", "configs/${vars.config}.cfg"]
     outputs: [corpus/train.jsonl, corpus/dev.jsonl, corpus/test.jsonl, corpus/config.cfg]
 
   - name: train
