@@ -6,6 +6,7 @@ from commands import ROOT
 
 KERNEL_TESTS = [
     "tests/native/test_kernels.py",
+    "tests/native/test_lane_bounds.py",
     "tests/text/test_tokens.py",
     "tests/features",
     "tests/classify/test_learners.py",

@@ -3,8 +3,8 @@
 numba's own vectorizer only pays off on loops far longer than a count of topics or labels. LLVM
 maps these values onto whatever vector registers the processor has.
 
-Every operation here also takes a single number, and `load` reads one from a flat array. So a
-kernel that is written once compiles both for one label and for sixteen.
+Every operation but `total` also takes a plain number, and `load` reads one from a 1-D array. So
+a kernel that is written once compiles both for one label and for sixteen.
 """
 
 import operator
@@ -47,45 +47,54 @@ def blank(height: int, width: int = LANES) -> np.ndarray:
 
 
 def padded(matrix: np.ndarray) -> np.ndarray:
-    """A copy in the form of `blank`."""
+    """A float32 copy of `matrix`, aligned and padded with zero columns as `blank` makes it."""
     copy = blank(*matrix.shape)
     copy[:, : matrix.shape[1]] = matrix
     return copy
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """The pointer for a load or store. NUMBA_BOUNDSCHECK=1 checks it; no index may be negative."""
     view = context.make_array(signature.args[0])(context, builder, arguments[0])
     row, column = (
         context.cast(builder, arguments[i], signature.args[i], numba.intp) for i in (1, 2)
     )
+    if context.enable_boundscheck:
+        shape = cgutils.unpack_tuple(builder, view.shape)
+        cgutils.do_boundscheck(context, builder, row, shape[0])
+        if len(shape) == 2:
+            for end in (column, builder.add(column, column.type(LANES - 1))):
+                cgutils.do_boundscheck(context, builder, end, shape[1])
     if signature.args[0].ndim == 1:
         return builder.gep(view.data, [row])
     place = builder.add(builder.mul(row, builder.extract_value(view.shape, 1)), column)
     return builder.bitcast(builder.gep(view.data, [place]), _VECTOR.as_pointer())
 
 
-def _held_by(matrix: Any) -> Any:
+def _value_type(matrix: Any) -> Any:
     return numba.float32 if matrix.ndim == 1 else _lanes
 
 
 @intrinsic
 def load(typing_context: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """`matrix[row, column:column + LANES]` of a contiguous float32 matrix."""
+    """`matrix[row, column:column + LANES]` of a contiguous float32 matrix; `matrix[row]` if 1-D."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _address(context, builder, signature, arguments)
         return builder.load(address, align=4, typ=context.get_value_type(signature.return_type))
 
-    return _held_by(matrix)(matrix, row, column), generate
+    return _value_type(matrix)(matrix, row, column), generate
 
 
 @intrinsic
 def store(typing_context: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
+    """Write `value` to the place that `load` reads."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()
 
-    return numba.void(matrix, row, column, _held_by(matrix)), generate
+    return numba.void(matrix, row, column, _value_type(matrix)), generate
 
 
 def _spread(builder: Any, value: Any) -> Any:
@@ -127,14 +136,14 @@ def anywhere(typing_context: Any, value: Any) -> Any:
 
 
 def _pairwise(emit: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
-    """An operation on two values, lane by lane. A number beside lanes stands for all of them."""
+    """An operation on two values, lane by lane. A plain number is used in every lane."""
 
     def apply(typing_context: Any, left: Any, right: Any) -> Any:
-        kinds = [own if own == _lanes else numba.float32 for own in (left, right)]
+        kinds = [side if side == _lanes else numba.float32 for side in (left, right)]
         result = _lanes if _lanes in kinds else numba.float32
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            sides = (_spread(builder, own) if result == _lanes else own for own in arguments)
+            sides = (_spread(builder, side) if result == _lanes else side for side in arguments)
             return emit(builder, *sides)
 
         return result(*kinds), generate
@@ -143,9 +152,9 @@ def _pairwise(emit: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
 
 
 larger = _pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-"""The larger of the two."""
+"""The larger of two values, lane by lane."""
 differs = _pairwise(lambda builder, a, b: builder.uitofp(builder.fcmp_ordered("!=", a, b), a.type))
-"""One where the two differ, and zero elsewhere."""
+"""One in each lane where two values differ, and zero elsewhere."""
 
 
 def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
