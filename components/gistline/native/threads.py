@@ -4,10 +4,12 @@ numba's own `parallel=True` is avoided because it hangs a process that forks aft
 `nlp.pipe(n_process=2)` does. No result depends on the number of threads.
 """
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 import numba
@@ -19,8 +21,18 @@ _local = threading.local()
 
 
 def thread_count() -> int:
-    """The cores that this process may use, or `NUMBA_NUM_THREADS`; one inside a worker."""
-    return 1 if hasattr(_local, "is_worker") else vars(numba.config)["NUMBA_NUM_THREADS"]
+    """One inside a worker thread; else `NUMBA_NUM_THREADS` if set; else the usable cores."""
+    if hasattr(_local, "is_worker"):
+        return 1
+    is_set = "NUMBA_NUM_THREADS" in os.environ
+    return vars(numba.config)["NUMBA_NUM_THREADS"] if is_set else _usable_cores()
+
+
+@cache
+def _usable_cores() -> int:
+    import joblib  # Imported late, so that a job too small for threads does not wait for it.
+
+    return joblib.cpu_count()  # Follows CPU affinity and a container's CPU quota.
 
 
 @contextmanager
