@@ -1,1 +1,1 @@
-"""What every kernel stands on: compiling, threads and a hash table. Knows nothing of text."""
+"""Building blocks for numba kernels: compiling, threads, SIMD vectors and a hash table."""

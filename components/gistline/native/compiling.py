@@ -11,7 +11,7 @@ from numba.core import cgutils
 # Sums may be reordered, so that they vectorize. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
-    "no_cfunc_wrapper": True,  # No kernel is passed as a value, and it takes time to compile.
+    "no_cfunc_wrapper": True,  # The C wrapper is never used, and is slow to compile.
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
 }
@@ -26,7 +26,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
-    """An operation written in LLVM's terms, for use inside kernels."""
+    """Make `function`, which emits LLVM instructions, callable inside kernels."""
     return numba.extending.intrinsic(function)
 
 

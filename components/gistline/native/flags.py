@@ -11,13 +11,13 @@ _GATHER = np.uint64(0x0102040810204080)
 
 @kernel
 def blank_flags(count: int) -> np.ndarray:
-    """Room for `count` flags and one more, padded as `flagged_places` needs."""
+    """At least `count + 1` zero bytes, in the whole blocks of 64 that `flagged_places` reads."""
     return np.zeros(count // 64 * 64 + 64, np.uint8)
 
 
 @kernel
 def flagged_places(flags: np.ndarray) -> np.ndarray:
-    """`np.flatnonzero` of zeros and ones from `blank_flags`."""
+    """The indices of the ones in an array from `blank_flags`, as `np.flatnonzero` gives them."""
     total = 0
     for i in range(len(flags)):
         total += flags[i]

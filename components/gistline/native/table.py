@@ -22,15 +22,16 @@ def empty_table(entries: int) -> np.ndarray:
 
 
 def make_table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """A table that maps each of `keys` to the value at the same index."""
     table = empty_table(len(keys))
     insert(table, keys.astype(np.int64), values.astype(np.int64))
     return table
 
 
 class SievedTables(NamedTuple):
-    """Fixed tables, end to end, for lookups that mostly miss.
+    """Read-only tables for `look_up_sieved`. Table `i` spans `bounds[i]:bounds[i + 1]`.
 
-    A small array of bits turns most misses away. See `look_up_sieved`.
+    The sieve is a Bloom filter with one hash, which rejects most absent keys without a probe.
     """
 
     sieve: np.ndarray
@@ -39,7 +40,7 @@ class SievedTables(NamedTuple):
 
     @staticmethod
     def of(entries: Sequence[tuple[np.ndarray, np.ndarray]]) -> "SievedTables":
-        """From each table's keys and values."""
+        """Build one table from each pair of keys and values."""
         bounds = np.cumsum([0, *(_slots_for(len(keys)) for keys, _ in entries)])
         sieve, slots = np.zeros(bounds[-1], np.uint8), _empty_slots(bounds[-1])
         for (keys, values), start, end in zip(entries, bounds, bounds[1:], strict=False):
@@ -74,6 +75,7 @@ def _probe(table: np.ndarray, key: int, mask: np.uint64) -> np.uint64:
 
 @kernel
 def insert(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
+    """Set each key's value, skipping key 0. The table must already have room for the keys."""
     mask = np.uint64(len(table) - 1)
     for i in range(len(keys)):
         prefetch(table, _home(keys[min(i + _LOOKAHEAD, len(keys) - 1)], mask))
@@ -91,14 +93,14 @@ def look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     for i in range(len(keys)):
         prefetch(table, _home(keys[min(i + _LOOKAHEAD, len(keys) - 1)], mask))
         slot = _probe(table, keys[i], mask)
-        # All ones, which is MISSING, for another key: hit or miss is too random to branch on.
+        # A miss sets every bit, giving MISSING (-1). A branch here would often be mispredicted.
         values[i] = table[slot, 1] | -np.int64(table[slot, 0] != keys[i])
     return values
 
 
 @kernel
 def number_distinct(keys: np.ndarray, places: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    """Number the distinct `keys[places]` in `numbers[places]`. Gives the first place of each."""
+    """Write an id for each distinct `keys[places]` to `numbers`. Return where each first occurs."""
     size = 2
     while size < 2 * len(places):
         size *= 2
@@ -127,7 +129,7 @@ def look_up_sieved(
     sieve: np.ndarray, table: np.ndarray, keys: np.ndarray, values: np.ndarray
 ) -> None:
     """Write each key's value, or `MISSING`, into `values`."""
-    # Reading the bits and gathering the survivors are quicker as two loops than as one.
+    # Testing the filter and collecting the keys that pass are quicker as two loops than as one.
     passed = np.empty(len(keys), np.uint8)
     for i in range(len(keys)):
         bit = _home(keys[i], np.uint64(8 * len(sieve) - 1))
