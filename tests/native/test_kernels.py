@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gistline.native.flags import blank_flags, flagged_places
-from gistline.native.lanes import LANES, larger, load, padded, spread, store, total
+from gistline.native.lanes import LANES, larger, load, padded, store, total
 from gistline.native.table import (
     MISSING,
     SievedTables,
@@ -54,7 +54,7 @@ def test_lanes_compute_as_numpy_does():
     @numba.njit
     def combine(matrix):
         first, second = load(matrix, 0, 0), load(matrix, 1, 0)
-        store(matrix, 2, 0, larger(first - second, spread(np.float32(0))) * first + second)
+        store(matrix, 2, 0, larger(first - second, np.float32(0)) * first + second)
         return total(first)
 
     values = np.random.default_rng(0).normal(size=(3, 11))
