@@ -195,7 +195,7 @@ def _tidy(label: str) -> str:
         label = str(float(label))
     if number := _WHOLE_NUMBER.fullmatch(label.replace("−", "-")):
         return number[1]
-    # Spreadsheets, Python and JSON each spell targets values their own way.
+    # Spreadsheets, Python and JSON each spell truth values their own way.
     return label.lower() if label.lower() in ("true", "false") else label
 
 
