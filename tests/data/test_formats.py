@@ -264,8 +264,11 @@ def test_nested_keys_are_columns_that_outputs_leave_nested(save, reviews):
     assert batch.cells == [list(record.values()) for record in records]
 
 
-def test_a_label_merged_down_several_rows_labels_them_all(tmp_path, reviews):
+@pytest.mark.parametrize("engine", ["openpyxl", "odf"])
+def test_a_label_merged_down_several_rows_labels_them_all(tmp_path, reviews, engine):
     rows = sorted(reviews, key=lambda row: row[1])
     frame = pd.DataFrame(rows, columns=["text", "label"]).reset_index(names="id")
-    frame.set_index(["label", "id"]).to_excel(tmp_path / "a.xlsx", merge_cells=True)
-    assert pairs(tmp_path / "a.xlsx") == rows
+    frame.set_index(["label", "id"]).to_excel(
+        tmp_path / "book", engine=engine, merge_cells=True, startrow=2
+    )
+    assert pairs(tmp_path / "book") == rows

@@ -65,6 +65,12 @@ def test_titles_above_the_header_are_skipped(read, reviews):
     assert read([*titles, ("n", "wording", "mood"), *rows]) == (4, rows)
 
 
+def test_a_caption_as_wide_as_the_table_is_a_title_or_else_a_stop(read, reviews):
+    assert read([("Exported:", "2024-05-31"), ("text", "label"), *reviews]) == (2, reviews)
+    with pytest.raises(GistlineError, match=r"a later row looks like a header.*--no-header"):
+        read([("Exported from the till in May.", "Ann"), ("text", "label"), *reviews])
+
+
 def test_first_rows_that_lack_their_label_are_not_titles(read, reviews):
     rows = [("Not labelled yet", ""), *reviews]
     assert read(rows) == (None, rows)

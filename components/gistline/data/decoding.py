@@ -24,7 +24,7 @@ _FILES_JUDGED_TOGETHER = 200
 _LONG_ASCII_RUN = re.compile(rb"(?<![\x01-\x7f])([\x01-\x7f]{50})[\x01-\x7f]+([\x01-\x7f]{50})")
 # What Windows, Excel for Mac and the web save text in. More candidates give more wrong answers.
 _FILE_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
-    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r mac-roman
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 koi8-r mac-roman
     gb18030 big5hkscs cp932 euc-jp cp949""".split()  # noqa: SIM905
 
 

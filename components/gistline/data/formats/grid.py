@@ -76,6 +76,8 @@ def _first_full_row(rows: list[list[str]]) -> int:
     usual_filled = max(multimode(sum(map(bool, row)) for row in rows))
     for index, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):
         filled = [cell for cell in row if cell]
+        if len(filled) == 2 and filled[0].endswith(":") and not filled[1].endswith((":", "?")):
+            continue  # A caption and its value, such as "Exported:" and a date.
         if _reach(row) >= usual_reach and len(filled) >= usual_filled / 2:
             return index
         # A header may leave the last columns unnamed.
@@ -105,6 +107,12 @@ def _has_header(where: str, row: list[str], below: list[list[str]], options: Rea
     if any(name_key(cell[:1000]) in wanted for cell in row) or count_extra_header_rows(row, below):
         return True
     verdict = is_header(row, below)
+    later = [other for other in below[:5] if len(set(other)) > 1 and all(map(is_usual_name, other))]
+    if later and not any(map(is_usual_name, row)) and not verdict:
+        raise GistlineError(
+            f"{where} looks like data, but a later row looks like a header ({listed(later[0])}). "
+            "Delete the rows above the header, or give --no-header if every row is data."
+        )
     if verdict is None:
         raise GistlineError(
             f"{where} could be a header or data ({listed(filter(None, row))}). "

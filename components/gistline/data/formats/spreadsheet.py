@@ -4,8 +4,10 @@ import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from gistline.data.formats.grid import SAMPLE_ROWS, find_layout
+from gistline.data.formats.ods import merged_ranges
 from gistline.data.limits import MAX_SHEET_CELLS
 from gistline.data.names import name_key
 from gistline.data.options import ReadOptions
@@ -39,8 +41,8 @@ def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
             ) from error
         raise damaged(source.name, error) from error
     layout = find_layout(source.name, grid[:SAMPLE_ROWS], options)
-    if not is_ods:
-        _fill_merged(grid, sheet.merged_cell_ranges or [], layout.skip)
+    merged = _merged_in_ods(source, sheet.name) if is_ods else sheet.merged_cell_ranges
+    _fill_merged(grid, merged or [], layout.skip)
     if len(book.sheet_names) > 1 and not options.sheet:
         layout.notes.append(
             f'{source.name}: read the sheet "{sheet.name}" of {listed(book.sheet_names, 12)}. '
@@ -85,6 +87,14 @@ def _choose_sheet(name: str, book: Any, load: Callable[[str], Any], wanted: str 
         f'{name} has no sheet "{wanted}". Its sheets are {listed(book.sheet_names, 30)}. '
         "Choose one with --sheet."
     )
+
+
+def _merged_in_ods(source: Source, sheet: str) -> list[Any]:
+    with source.open_seekable() as stream, zipfile.ZipFile(stream).open("content.xml") as content:
+        try:
+            return merged_ranges(content, sheet)
+        except ParseError as error:
+            raise damaged(source.name, error) from error
 
 
 def _fill_merged(grid: list[list[Any]], ranges: list[Any], first_row: int) -> None:
