@@ -46,7 +46,7 @@ def _walk(
             yield (*parts, path.name), Source.from_path(path)
 
 
-def zip_members(source: Source, encoding: str | None) -> Members | None:
+def zip_members(source: Source, encoding: str | None = None) -> Members | None:
     """The visible files in a zip archive. None if the zip is really a workbook."""
     # The members are read after this call returns. A copy in memory leaves no file open.
     with source.open() as stream:

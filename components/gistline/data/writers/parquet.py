@@ -86,7 +86,8 @@ def _categorical(kind: Any, cells: Sequence[Any]) -> Any:
     """Keep the categories in the input's order, and not in the order of the rows."""
     import pyarrow
 
-    order = next((cell.order.to_pylist() for cell in cells if isinstance(cell, Category)), [])
+    orders = (cell.order.to_pylist() for cell in cells if isinstance(cell, Category))
+    order: list[Any] = next(orders, [])
     categories = dict.fromkeys(name for name in (*order, *cells) if name is not None)
     positions = {name: at for at, name in enumerate(categories)}
     return pyarrow.DictionaryArray.from_arrays(
