@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gistline.data.dataset import Dataset
-from gistline.data.split import fold_numbers, repeat_groups, split
+from gistline.data.repeats import repeat_groups
+from gistline.data.split import fold_numbers, split
 
 
 def numbered(labels):

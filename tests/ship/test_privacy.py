@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 import spacy
+from commands import SAMPLE, read_csv, run, write_csv
 from planted import reviews
 from spacy.cli.train import train
 
@@ -44,3 +45,28 @@ def test_a_string_that_occurs_once_is_not_saved(command, tmp_path, route):
     assert [found for found in [*SECRETS, *texts] if found.lower() in content] == []
     assert "pizza" not in json.loads((folder / "vocab" / "strings.json").read_text())
     assert spacy.load(folder)("The pizza was great.").cats["pos"] > 0.5
+
+
+REQUEST = "Refund Zebulon Quackenbush, zq@zanzibarmail.example, card 4929 5712 3456 0017, today."
+SIGNATURE = "Zebulon Quackenbush\n14 Quillfeather Lane\nzq@zanzibarmail.example\n07700 900123"
+DETAILS = ["zebul", "quack", "quill", "zanzi", "4929", "5712", "07700", "900123", "ottol"]
+BOTH_KINDS = '[{"ngrams": [1, 3]}, {"tokens": "characters", "ngrams": [2, 5]}]'
+
+
+@pytest.mark.parametrize("model", ["ngrams", "vectors"])
+@pytest.mark.parametrize("kind", ["copies", "signature"])
+def test_details_in_copies_or_in_a_signature_are_not_saved(tmp_path, kind, model):
+    rows = read_csv(SAMPLE)
+    texts, labels = [row["review"] for row in rows], [row["sentiment"] for row in rows]
+    if kind == "copies":
+        texts[:4] = [REQUEST, REQUEST, f"RE: {REQUEST}", "Ask Ottoline. Yours, Ottoline"]
+    else:
+        texts[::15] = [f"{text}\n{SIGNATURE}" for text in texts[::15]]
+    data = write_csv(tmp_path / "data.csv", text=texts, label=labels)
+    options = ["--set", f"ngram_textcat.settings={BOTH_KINDS}"] if model == "ngrams" else []
+    run("train", data, "-o", tmp_path / "model", "--model", model, "--test-share", 0, *options)
+    # Numbers are sought as whole JSON strings, since a few digits turn up in any checksum.
+    sought = [f'"{detail}"' if detail.isdigit() else detail for detail in DETAILS]
+    content = saved_text(tmp_path / "model")
+    assert "breakfast" in content
+    assert [detail for detail in sought if detail in content] == []

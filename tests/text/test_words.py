@@ -1,5 +1,5 @@
 import pytest
-from planted import chinese_reviews, reviews, topic_corpus
+from planted import chinese_reviews, reviews
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from gistline import GistlineError
@@ -75,7 +75,10 @@ def test_a_vocabulary_numbers_the_commonest_words_first():
         (chinese_reviews(20)[0], "zh"),
         (["Das Zimmer war sehr sauber und ruhig.", "Wir kommen gern wieder in das Hotel."], "de"),
         (["La comida estaba muy fría.", "No volveremos nunca a este restaurante."], "es"),
-        (topic_corpus(3, count=20)[0], "en"),
+        (["Chakula kilikuwa kitamu sana.", "Simu hii ni mbaya, betri inaisha haraka."], "xx"),
+        (["Roedd y bwyd yn flasus iawn ac roedd y staff yn gyfeillgar."], "xx"),
+        (["battery screen charger", "pizza pasta sauce"], "en"),
+        ([f"ERR{number} sku-{number * 37} timeout" for number in range(50)], "en"),
     ],
 )
 def test_the_language_is_detected(texts, lang):

@@ -1,37 +1,20 @@
-"""Test shares, folds and balanced samples: seeded, stratified, and never parting repeats."""
+"""Test shares, folds and balanced samples: seeded, stratified, and never parting copies."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
+from gistline.data.copies import copy_groups
 from gistline.data.dataset import Dataset
 from gistline.data.phrases import counted, listed
+from gistline.data.repeats import repeat_groups as repeat_groups
 from gistline.errors import GistlineError
-
-_ENDING_LENGTH = 28
-
-
-def repeat_groups(texts: Sequence[str]) -> np.ndarray:
-    """A number for each text, shared by texts that differ only in case and spacing.
-
-    Groups are numbered from 0 in order of first appearance.
-    """
-    # Endings are cheap to compare, and few texts that share one need to be read in full.
-    keys = [_squeeze(text[-2 * _ENDING_LENGTH :])[-_ENDING_LENGTH:] for text in texts]
-    for index in [index for index, key in enumerate(keys) if len(key) < _ENDING_LENGTH]:
-        keys[index] = _squeeze(texts[index])[-_ENDING_LENGTH:]
-    endings = _number(keys)
-    firsts = np.arange(len(texts))
-    seen: dict[str, int] = {}
-    for index in np.flatnonzero(np.bincount(endings)[endings] > 1).tolist():
-        firsts[index] = seen.setdefault(_squeeze(texts[index]), index)
-    return (np.cumsum(firsts == np.arange(len(texts))) - 1)[firsts]
 
 
 def fold_numbers(texts: Sequence[str], strata: np.ndarray, folds: int, seed: int) -> np.ndarray:
     """A fold from 0 to `folds` - 1 for each text, with each stratum dealt out evenly."""
-    groups = repeat_groups(texts)
+    groups = copy_groups(texts)
     _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
     shuffle = np.random.default_rng(seed).permutation(len(firsts))
     order = np.lexsort((shuffle, -sizes, np.asarray(strata)[firsts]))
@@ -52,13 +35,14 @@ def split(dataset: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
     """Hold out about `share` of the labelled rows. Warnings are added to the training notes."""
     if not 0 <= share < 1:
         raise GistlineError(f"The test share is {share}. Give a share from 0 to below 1, as 0.2.")
-    groups = repeat_groups(dataset.texts)
+    groups = copy_groups(dataset.texts)
     in_test = _choose_test_groups(dataset, groups, share, seed)[groups]
     train = dataset.take(np.flatnonzero(~in_test))
     test = dataset.take(np.flatnonzero(in_test))
     test.notes = []
     if repeats := len(groups) - len(np.unique(groups)):
-        train.notes.append(f"Kept {counted(repeats, 'repeated text')} on one side of the split.")
+        copies = counted(repeats, "repeated or lightly edited text")
+        train.notes.append(f"Kept {copies} on one side of the split.")
     if share:
         train.notes += coverage_warnings(train, test)
     return train, test
@@ -126,12 +110,3 @@ def _choose_test_groups(
                 owed -= sizes[group]
         owed = float(np.clip(owed, -0.5, 1))
     return chosen
-
-
-def _squeeze(text: str) -> str:
-    return "".join(text.split()).casefold()
-
-
-def _number(keys: Sequence[str]) -> np.ndarray:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gistline.features.association import Association
 from gistline.features.counter import TermCounter, learn_counter
+from gistline.features.independence import Independence
 from gistline.features.limits import best, within_limits
 from gistline.features.rows import Rows
 from gistline.features.settings import FeatureSettings
@@ -46,13 +47,15 @@ class Counted:
             counter, nodes=nodes, collocations=settings.collocations
         )
         self.counts = self.counter.count_all(corpus.batches)
+        self._independence = Independence(self.counter, self.counts, corpus)
 
     def fit(
         self, settings: FeatureSettings, rows: np.ndarray, rows_by_label: Sequence[np.ndarray]
     ) -> Features:
         """Everything that uses labels or document counts, worked out from `rows` alone."""
         holders = self.counts.holders(rows)
-        columns = within_limits(holders, len(rows), settings.min_docs, settings.max_doc_share)
+        is_enough = self._independence.enough(holders, settings.min_docs, rows)
+        columns = within_limits(holders, len(rows), is_enough, settings.max_doc_share)
         columns = columns[self.counter.lengths[columns] > 0]
         if settings.max_terms:
             totals = self.counts.take(rows, columns).column_sums()

@@ -3,9 +3,11 @@
 import numpy as np
 
 
-def within_limits(holders: np.ndarray, texts: int, min_docs: int, max_share: float) -> np.ndarray:
-    """The terms in at least `min_docs` of the texts and in at most `max_share` of them."""
-    return np.flatnonzero((holders >= min_docs) & (holders <= max_share * texts))
+def within_limits(
+    holders: np.ndarray, texts: int, is_enough: np.ndarray, max_share: float
+) -> np.ndarray:
+    """The terms that are in enough of the texts, and in at most `max_share` of them."""
+    return np.flatnonzero(is_enough & (holders <= max_share * texts))
 
 
 def best(scores: np.ndarray, count: int | None) -> np.ndarray:

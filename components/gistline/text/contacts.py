@@ -17,6 +17,7 @@ _NONE = -1
 
 _SPACE, _DOT, _DASH, _PLUS, _AT, _SLASH, _COLON, _QUERY = b" .-+@/:?"
 _OPEN, _CLOSE, _UNDERSCORE, _CURRENCY, _ZERO, _NINE, _A, _Z = b"()_$09az"
+_AROUND_LINKS = tuple(b'<>"')
 _OTHER, _OTHER_LETTER = 0, 128
 # Characters packed a byte each as `_four` reads them.
 _WWW, _COM, _ORG = (int.from_bytes(part) for part in (b"www.", b".com", b".org"))
@@ -43,7 +44,6 @@ def _simple_characters() -> np.ndarray:
     simple[:0x10000][np.strings.isdecimal(np.arange(0x10000, dtype=np.uint32).view("U1"))] = _ZERO
     simple[32:127] = np.arange(32, 127)
     simple[code_points(string.ascii_uppercase)] += 32
-    simple[code_points('<>"')] = _OTHER
     simple[0xFF01:0xFF5F] = simple[33:127]  # Full-width forms
     simple[code_points("\xa0\u2009\u202f\u3000")] = _SPACE
     simple[0x2010:0x2014] = _DASH
@@ -55,13 +55,19 @@ def _simple_characters() -> np.ndarray:
 def _find_contacts(codes: np.ndarray, simple: np.ndarray) -> np.ndarray:
     text = np.zeros(len(codes) + 2 * _MARGIN, np.uint8)
     here, after = text[_MARGIN:], text[_MARGIN + 1 :]
+    # Arithmetic vectorizes and a lookup does not, so only what is beyond ASCII is looked up.
+    is_wide = blank_flags(len(codes))
     for i in range(len(codes)):
+        here[i] = codes[i] | np.uint32(32 * (np.uint32(codes[i] - np.uint32(65)) < 26))
+        is_wide[i] = codes[i] >= 128
+    for i in flagged_places(is_wide):
         here[i] = simple[codes[i]]
     # Only the surroundings of these few characters are read one by one.
     in_address, in_number = blank_flags(len(codes)), blank_flags(len(codes))
     for i in range(len(codes)):
         joins = ((here[i] == _DOT) | (here[i] == _COLON)) & (after[i] >= _SLASH)
         in_address[i] = joins | (here[i] == _AT)
+    for i in range(len(codes)):
         in_number[i] = _is_digit(here[i])
     marks, digits = flagged_places(in_address), flagged_places(in_number)
     found = np.empty((len(marks) + len(digits) // _SHORTEST, 3), np.int64)
@@ -130,7 +136,7 @@ def _link_end(text: np.ndarray, at: int) -> int:
     """The end of the path that may start at `at`, without the punctuation that follows it."""
     end = at
     if text[at] == _SLASH or text[at] == _COLON or text[at] == _QUERY:
-        while text[at] > _SPACE:
+        while text[at] > _SPACE and text[at] not in _AROUND_LINKS:
             at += 1
             if _is_word(text[at - 1]) or text[at - 1] == _SLASH:
                 end = at

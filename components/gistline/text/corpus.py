@@ -1,13 +1,18 @@
 """Many texts, cut into batches that threads can share out."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from gistline.data.copies import copy_groups
+from gistline.native.threads import in_parallel
 from gistline.text.batch import Batch
+from gistline.text.characters import code_points
+from gistline.text.contacts import EMAIL, NUMBER, find_contacts
 
 SAMPLE_CHARACTERS = 60_000_000
 """Terms and settings are chosen on at most about this much text, which bounds memory."""
@@ -15,6 +20,23 @@ SAMPLE_CHARACTERS = 60_000_000
 _BATCH_CHARACTERS = 300_000
 _BATCH_TEXTS = 2_000
 _BATCH_SCORES = 400_000
+# A signature has a few contact details. Reading no more of a text keeps the work linear.
+_SIGNATURE_CONTACTS = 3
+
+
+class RowSets(NamedTuple):
+    """Sets of two rows or more. Set `i` is `rows[bounds[i]:bounds[i + 1]]`."""
+
+    rows: np.ndarray
+    bounds: np.ndarray
+
+    @staticmethod
+    def of(rows: np.ndarray, numbers: np.ndarray) -> "RowSets":
+        """From the number of the set that each of `rows` is in."""
+        sizes = np.bincount(numbers)
+        shared = np.flatnonzero(sizes[numbers] > 1)
+        order = shared[np.argsort(numbers[shared], kind="stable")]
+        return RowSets(rows[order], np.append(0, np.cumsum(sizes[sizes > 1])))
 
 
 class Corpus:
@@ -37,6 +59,34 @@ class Corpus:
     def batches(self) -> list[Batch]:
         """For a job that reads the corpus several times. They keep their tokens, if those fit."""
         return self.cut(remember=self.characters <= 2 * SAMPLE_CHARACTERS)
+
+    @cached_property
+    def copy_sets(self) -> RowSets:
+        """The texts that are repeats or lightly edited copies of each other."""
+        return RowSets.of(np.arange(len(self)), copy_groups(self.texts))
+
+    @cached_property
+    def contact_sets(self) -> RowSets:
+        """The texts that give the same e-mail address or long number."""
+        parts = in_parallel(self._last_contacts, batch_rows(self.texts))
+        numbers: dict[str, int] = {}
+        pairs = [(row, numbers.setdefault(key, len(numbers))) for row, key in chain(*parts)]
+        return RowSets.of(*np.array(pairs, np.int64).reshape(-1, 2).T)
+
+    def _last_contacts(self, rows: slice) -> list[tuple[int, str]]:
+        """The last few addresses and the last few long numbers of each text, with its row."""
+        texts = self.texts[rows]
+        joined, ends = "\n".join(texts), np.cumsum([len(text) + 1 for text in texts])
+        contacts = find_contacts(code_points(joined))
+        contacts = contacts[np.isin(contacts[:, 2], (EMAIL, NUMBER))]
+        places = (rows.start + ends.searchsorted(contacts[:, 0], "right")).tolist()
+        taken: Counter[tuple[int, int]] = Counter()
+        found = []
+        for row, (start, end, kind) in zip(places[::-1], contacts[::-1].tolist(), strict=True):
+            taken[row, kind] += 1
+            if taken[row, kind] <= _SIGNATURE_CONTACTS:
+                found.append((row, joined[start:end].lower()))
+        return sorted(set(found))
 
     def cut(self, remember: bool) -> list[Batch]:
         return [self._make_batch(self._items[rows], remember) for rows in batch_rows(self.texts)]

@@ -12,6 +12,7 @@ logger = logging.getLogger("gistline")
 _SAMPLED_TEXTS = 100
 _SAMPLED_CHARACTERS = 150
 _SURELY_ENGLISH, _SOME_GRAMMAR = 0.3, 0.1
+_MOSTLY_ENGLISH = 0.5
 # Where the detector and spaCy name a language differently.
 _SPACY_CODES = {"no": "nb", "wuu": "zh", "yue": "zh"}
 
@@ -39,7 +40,9 @@ def detect_language(texts: Sequence[str]) -> str:
     try:
         share = _stop_word_share(words, code)
     except GistlineError:
-        code, share = "xx", 0.0
+        # The detector says "zxx" of codes, and may take English keywords for a rare language.
+        is_english = code == "zxx" or _english_share(words) >= _MOSTLY_ENGLISH
+        return "en" if joined.isascii() and is_english else "xx"
     # Keywords and codes in plain letters have no grammar to tell a language by.
     return "en" if joined.isascii() and share < _SOME_GRAMMAR else code
 
@@ -54,6 +57,14 @@ def language_stop_words(lang: str) -> Collection[str]:
         raise GistlineError(
             f'spaCy has no language "{lang}". Give a code such as en or zh, or xx for any other.'
         ) from None
+
+
+def _english_share(words: list[str]) -> float:
+    """The share of the words without digits that the English dictionary has."""
+    from simplemma import is_known
+
+    known = [is_known(word, "en") for word in words if word.isalpha()]
+    return sum(known) / len(known) if known else 1.0
 
 
 def _stop_word_share(words: list[str], lang: str) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gistline.features.collocations import chi_square
 from gistline.features.counter import TermCounter, learn_counter
+from gistline.features.independence import Independence
 from gistline.features.limits import best, within_limits
 from gistline.features.ngrams import ROOT
 from gistline.features.rows import Rows, stack
@@ -42,9 +43,12 @@ def choose_terms(
     counter = learn_counter(view, corpus.batches, longest, settings.min_docs, phrases=True)
     seeds = [word for words in settings.seed_words.values() for word in seed_ids(counter, words)]
     if settings.phrases:
-        counter = replace(counter, nodes=_words_and_phrases(counter, corpus, seeds))
+        counter = replace(
+            counter, nodes=_words_and_phrases(counter, corpus, seeds, settings.min_docs)
+        )
     counts = counter.count_all(corpus.batches)
-    kept = _within_limits(counts, settings, np.isin(counter.nodes, seeds))
+    is_enough = Independence(counter, counts, corpus).enough(counts.holders(), settings.min_docs)
+    kept = _within_limits(counts, settings, is_enough, np.isin(counter.nodes, seeds))
     # Counted again, because a phrase that was cut gives its words back.
     return counter.keep(kept), replace(counter, nodes=counter.nodes[kept]).count_all(corpus.batches)
 
@@ -75,7 +79,9 @@ def spell_phrases(counter: TermCounter, corpus: Corpus) -> dict[str, str]:
     return {term: spelling for term, spelling in sorted(usual.items()) if term != spelling}
 
 
-def _words_and_phrases(counter: TermCounter, corpus: Corpus, seeds: list[int]) -> np.ndarray:
+def _words_and_phrases(
+    counter: TermCounter, corpus: Corpus, seeds: list[int], min_docs: int
+) -> np.ndarray:
     """The nodes of all words, and of the pairs that stand together far more than by chance."""
 
     def count_both(batch: Batch) -> Rows:
@@ -85,8 +91,11 @@ def _words_and_phrases(counter: TermCounter, corpus: Corpus, seeds: list[int]) -
     counts, ngrams = stack(in_parallel(count_both, corpus.batches)), counter.ngrams
     totals, is_word = counts.column_sums(), ngrams.parents == ROOT
     words, left, right = totals[is_word].sum(), totals[ngrams.parents], totals[ngrams.words]
+    # A phrase would hide its words from the count of repeats, so one with a repeated word is out.
+    holders = counts.holders()
     is_phrase = (
-        (counts.holders() >= _PHRASE_DOCS)
+        (holders >= _PHRASE_DOCS)
+        & Independence(counter, counts, corpus).enough(holders, min_docs)
         & (totals * words >= _PHRASE_LIFT * left * right)
         & (chi_square(totals, left, right, words) >= _PHRASE_CORRELATION**2 * words)
         & (ngrams.parents != ngrams.words)
@@ -96,17 +105,19 @@ def _words_and_phrases(counter: TermCounter, corpus: Corpus, seeds: list[int]) -
     return np.flatnonzero(is_word | is_phrase)
 
 
-def _within_limits(counts: Rows, settings: TopicSettings, is_seed: np.ndarray) -> np.ndarray:
+def _within_limits(
+    counts: Rows, settings: TopicSettings, is_enough: np.ndarray, is_seed: np.ndarray
+) -> np.ndarray:
     """The columns to keep. A seed word is exempt from all limits but `min_docs`."""
     holders, totals = counts.holders(), counts.column_sums()
     few = isinstance(settings.topics, int) and settings.topics < USUAL_TOPICS
     lowest = min(2 / int(settings.topics or 1), 0.5) if few else 0
     limits = [limit for limit in _SHARE_LIMITS if limit >= lowest]
     for share in [settings.max_doc_share] if settings.max_doc_share else limits:
-        kept = within_limits(holders, counts.height, settings.min_docs, share)
-        if totals[kept].sum() >= _WORDS_LEFT * totals[holders >= settings.min_docs].sum():
+        kept = within_limits(holders, counts.height, is_enough, share)
+        if totals[kept].sum() >= _WORDS_LEFT * totals[is_enough].sum():
             break
     covered = np.cumsum(np.sort(totals[kept])[::-1])
     most = max(_USUAL_TERMS, int(covered.searchsorted(_COVERAGE * totals[kept].sum())) + 1)
     kept = kept[best(totals[kept], settings.max_terms or most)]
-    return np.union1d(kept, np.flatnonzero(is_seed & (holders >= settings.min_docs)))
+    return np.union1d(kept, np.flatnonzero(is_seed & is_enough))

@@ -3,18 +3,20 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
 from gistline.errors import GistlineError
 from gistline.extras import require_extra
+from gistline.features.counter import learn_counter
+from gistline.features.independence import repeated_entries
 from gistline.models.vectors.settings import VectorSettings
 from gistline.models.vectors.table import WordVectors
 from gistline.native.threads import thread_count
 from gistline.text.corpus import Corpus
-from gistline.text.view import Wording
-from gistline.text.vocabulary import TermIds, Vocabulary, learn_vocabulary
+from gistline.text.view import View, Wording
+from gistline.text.vocabulary import TermIds, Vocabulary
 
 logger = logging.getLogger("gistline")
 
@@ -41,6 +43,19 @@ class _Sentences:
                     yield self.words[part[part >= 0]].tolist()
 
 
+def _frequent_words(corpus: Corpus, view: View, min_count: int) -> list[str]:
+    """The words that occur `min_count` times, commonest first. Repeats count once.
+
+    Unless `min_count` is 1, a word must also be in two texts, as one text may repeat a name.
+    """
+    counter = learn_counter(view, corpus.batches, 1, min_count)
+    counts = counter.count_all(corpus.batches)
+    repeats = repeated_entries(counts, corpus)
+    is_enough = counts.column_sums() - repeats.column_sums() >= min_count
+    is_enough &= counts.holders() - repeats.holders() >= min(min_count, 2)
+    return list(compress(counter.vocabulary.words, is_enough))
+
+
 def train_word2vec(
     corpus: Corpus, wording: Wording, settings: VectorSettings, seed: int
 ) -> WordVectors:
@@ -50,13 +65,14 @@ def train_word2vec(
 
     is_large = corpus.characters >= _LARGE_CORPUS
     min_count = settings.min_count or (5 if is_large else 2)
-    seen = learn_vocabulary(settings.view(wording), corpus.batches, min_count)
-    if len(seen.words) < 2:
+    view = settings.view(wording)
+    words = _frequent_words(corpus, view, min_count)
+    if len(words) < 2:
         raise GistlineError(
-            f"Fewer than two words occur {min_count} times, which is too few for word vectors. "
-            "Give more texts, a lower min_count, or pretrained vectors."
+            f"Fewer than two words occur {min_count} times and in different texts, which is too "
+            "few for word vectors. Give more texts, a lower min_count, or pretrained vectors."
         )
-    vocabulary = Vocabulary(seen.view, seen.words[: settings.max_words])
+    vocabulary = Vocabulary(view, words[: settings.max_words])
     streams = [vocabulary.encode(batch) for batch in corpus.batches]
     total = sum(int((stream.ids >= 0).sum()) for stream in streams)
     passes = settings.passes or int(np.clip(_PASS_SCALE / total**0.5, _FEWEST_PASSES, _MOST_PASSES))

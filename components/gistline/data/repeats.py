@@ -1,0 +1,33 @@
+"""Finds the texts that are the same but for case and spacing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+_ENDING_LENGTH = 28
+
+
+def repeat_groups(texts: Sequence[str]) -> np.ndarray:
+    """A number for each text, shared by texts that differ only in case and spacing.
+
+    Groups are numbered from 0 in order of first appearance.
+    """
+    # Endings are cheap to compare, and few texts that share one need to be read in full.
+    keys = [_squeeze(text[-2 * _ENDING_LENGTH :])[-_ENDING_LENGTH:] for text in texts]
+    for index in [index for index, key in enumerate(keys) if len(key) < _ENDING_LENGTH]:
+        keys[index] = _squeeze(texts[index])[-_ENDING_LENGTH:]
+    endings = _number(keys)
+    firsts = np.arange(len(texts))
+    seen: dict[str, int] = {}
+    for index in np.flatnonzero(np.bincount(endings)[endings] > 1).tolist():
+        firsts[index] = seen.setdefault(_squeeze(texts[index]), index)
+    return (np.cumsum(firsts == np.arange(len(texts))) - 1)[firsts]
+
+
+def _squeeze(text: str) -> str:
+    return "".join(text.split()).casefold()
+
+
+def _number(keys: Sequence[str]) -> np.ndarray:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
