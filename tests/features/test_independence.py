@@ -26,6 +26,11 @@ def test_repeats_count_once_except_under_a_textbook_rule(rule, expected):
     assert kept_terms([*OTHERS, "ask Zebulon", "Ask  zebulon"], tokens=rule) == expected
 
 
+def test_a_short_answer_that_many_give_counts_each_time_and_a_long_text_does_not():
+    repeated = ["superb", "please ask for Zebulon Quackenbush at home"] * 5
+    assert kept_terms([*OTHERS, *repeated]) == {"the", "cold", "superb"}
+
+
 def test_a_signature_counts_once_and_what_its_texts_say_counts_in_full():
     bodies = ["slow van .", "slow driver .", "rude staff !", "lost parcel ?"]
     signed = [f"{body} Zebulon Quack z@example.com" for body in bodies]

@@ -52,31 +52,35 @@ def _simple_characters() -> np.ndarray:
 
 
 @kernel
-def _find_contacts(codes: np.ndarray, simple: np.ndarray) -> np.ndarray:
-    text = np.zeros(len(codes) + 2 * _MARGIN, np.uint8)
+def _simplify(codes: np.ndarray, simple: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The simple characters between margins, and where a contact detail may be among them."""
+    text, flags = np.zeros(len(codes) + 2 * _MARGIN, np.uint8), blank_flags(len(codes))
     here, after = text[_MARGIN:], text[_MARGIN + 1 :]
     # Arithmetic vectorizes and a lookup does not, so only what is beyond ASCII is looked up.
-    is_wide = blank_flags(len(codes))
     for i in range(len(codes)):
-        here[i] = codes[i] | np.uint32(32 * (np.uint32(codes[i] - np.uint32(65)) < 26))
-        is_wide[i] = codes[i] >= 128
-    for i in flagged_places(is_wide):
-        here[i] = simple[codes[i]]
-    # Only the surroundings of these few characters are read one by one.
-    in_address, in_number = blank_flags(len(codes)), blank_flags(len(codes))
+        here[i] = min(codes[i], np.uint32(_OTHER_LETTER))
     for i in range(len(codes)):
-        joins = ((here[i] == _DOT) | (here[i] == _COLON)) & (after[i] >= _SLASH)
-        in_address[i] = joins | (here[i] == _AT)
+        here[i] |= np.uint8(32 * (np.uint8(here[i] - np.uint8(65)) < 26))
     for i in range(len(codes)):
-        in_number[i] = _is_digit(here[i])
-    marks, digits = flagged_places(in_address), flagged_places(in_number)
-    found = np.empty((len(marks) + len(digits) // _SHORTEST, 3), np.int64)
-    count = 0
+        is_loose = (here[i] == _DOT) & (after[i] < _SLASH)  # It ends a sentence.
+        flags[i] = ((_is_mark(here[i]) | _is_digit(here[i])) & ~is_loose) | (here[i] > 127)
+    places, count = flagged_places(flags), 0
+    for i in places:
+        here[i], places[count] = simple[codes[i]], i + _MARGIN
+        count += _is_mark(here[i]) | _is_digit(here[i])
+    return text, places[:count]
+
+
+@kernel
+def _find_contacts(codes: np.ndarray, simple: np.ndarray) -> np.ndarray:
+    """Addresses come first, and are blanked, so that no number is found inside one."""
+    text, places = _simplify(codes, simple)
+    found, count = np.empty((len(places), 3), np.int64), 0
     for is_number in (False, True):
         done = _MARGIN
-        for place in digits if is_number else marks:
-            at = place + _MARGIN
-            if at < done or text[at] == _OTHER:
+        for place in places:
+            at = np.int64(place)
+            if at < done or not (_is_digit(text[at]) if is_number else _is_mark(text[at])):
                 continue
             start, done, kind = _number(text, at) if is_number else _address(text, at, done)
             if kind != _NONE:
@@ -202,3 +206,9 @@ def _is_word(code: int) -> bool:
 @kernel
 def _is_digit(code: int) -> bool:
     return (code >= _ZERO) & (code <= _NINE)
+
+
+@kernel
+def _is_mark(code: int) -> bool:
+    """Whether it is one of the characters that every link, address and handle has one of."""
+    return (code == _DOT) | (code == _COLON) | (code == _AT)

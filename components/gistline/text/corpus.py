@@ -22,6 +22,8 @@ _BATCH_TEXTS = 2_000
 _BATCH_SCORES = 400_000
 # A signature has a few contact details. Reading no more of a text keeps the work linear.
 _SIGNATURE_CONTACTS = 3
+# A text this frequent and this short, such as "very good", is a stock answer that many people gave.
+_STOCK_TIMES, _STOCK_BYTES = 5, 30
 
 
 class RowSets(NamedTuple):
@@ -62,8 +64,14 @@ class Corpus:
 
     @cached_property
     def copy_sets(self) -> RowSets:
-        """The texts that are repeats or lightly edited copies of each other."""
-        return RowSets.of(np.arange(len(self)), copy_groups(self.texts))
+        """The texts that are repeats or lightly edited copies of each other, but stock answers."""
+        groups = copy_groups(self.texts)
+        frequent = np.flatnonzero(np.bincount(groups)[groups] >= _STOCK_TIMES).tolist()
+        stock = [
+            row for row in frequent if len(self.texts[row].encode(errors="replace")) <= _STOCK_BYTES
+        ]
+        rows = np.delete(np.arange(len(self)), stock)
+        return RowSets.of(rows, groups[rows])
 
     @cached_property
     def contact_sets(self) -> RowSets:

@@ -41,7 +41,7 @@ def fit_classifier(corpus: Corpus, targets: Targets, wording: Wording, plan: Pla
         raise GistlineError(
             f"No term is left in the {len(corpus):,} training texts with min_docs = "
             f"{first.min_docs} and max_doc_share = {first.max_doc_share}. "
-            "Add texts, or loosen these settings."
+            "Copies of a text count once. Add different texts, or loosen these settings."
         )
     if len(sample) < len(corpus):
         members = [_refit_weights(member, corpus, targets) for member in members]
