@@ -101,8 +101,11 @@ class View:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
         """A setting that an older format lacks is read as off."""
-        view = cls(**{"placeholders": False} | saved)
-        return replace(view, wording=Wording.from_json(saved["wording"]))
+        wording, placeholders = (
+            Wording.from_json(saved["wording"]),
+            saved.get("placeholders", False),
+        )
+        return replace(cls(**saved), wording=wording, placeholders=placeholders)
 
 
 def _lower(token: str) -> str:
