@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gistline.workflow.explain import explain as explain
     from gistline.workflow.explain import strongest_terms as strongest_terms
     from gistline.workflow.predict import predict as predict
+    from gistline.workflow.storage import load as load
     from gistline.workflow.storage import save_pipeline as save_pipeline
     from gistline.workflow.topics import describe_topics as describe_topics
     from gistline.workflow.train import train as train
@@ -31,6 +32,7 @@ _MODULES = {
     "describe_topics": "workflow.topics",
     "evaluate": "workflow.evaluate",
     "explain": "workflow.explain",
+    "load": "workflow.storage",
     "predict": "workflow.predict",
     "predict_dask": "ship.cluster.frames",
     "save_pipeline": "workflow.storage",

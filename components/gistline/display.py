@@ -14,7 +14,7 @@ import numpy as np
 from gistline.text.cleaning import mend_surrogates
 
 if TYPE_CHECKING:
-    from gistline.models.ngrams.evidence import Explanation
+    from gistline.classify.explanation import Explanation
     from gistline.workflow.topics import Topic
 
 _FOR, _AGAINST = "42,111,219", "232,118,26"

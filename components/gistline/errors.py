@@ -1,4 +1,4 @@
-"""The one exception that Gistline raises for a problem that its user can fix."""
+"""The exceptions that Gistline raises for a problem that its user can fix."""
 
 
 class GistlineError(ValueError):
@@ -6,3 +6,7 @@ class GistlineError(ValueError):
 
     The command line prints the message alone, with no traceback.
     """
+
+
+class MissingPart(GistlineError):
+    """A saved model is sound, but a library or other part that it needs is not there."""

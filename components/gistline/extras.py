@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from gistline.errors import GistlineError
+from gistline.errors import MissingPart
 
 _MODULES = {
     "vectors": ("gensim",),
@@ -15,7 +15,7 @@ def require_extra(extra: str, purpose: str) -> None:
     """`purpose` opens the message, as in "The BiLSTM"."""
     if missing := [name for name in _MODULES[extra] if find_spec(name) is None]:
         # By name alone, pip would look on the public index, where the name is not Gistline's.
-        raise GistlineError(
+        raise MissingPart(
             f"{purpose} needs {missing[0]}, which is not installed. In Gistline's source folder, "
             f'run pip install ".[{extra}]"; elsewhere, pip install "gistline[{extra}] @ git+URL".'
         )

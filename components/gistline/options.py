@@ -20,7 +20,7 @@ class Options(BaseModel):
             name = problem["loc"][0] if problem["loc"] else None
             if problem["type"] == "extra_forbidden":
                 message = f'There is no setting "{name}". There are {", ".join(cls.model_fields)}.'
-            elif name is None:
+            elif name is None or problem["type"] == "value_error":
                 message = problem["msg"].removeprefix("Value error, ")
             else:
                 message = f"{name} = {values[str(name)]!r} is not possible. {problem['msg']}."

@@ -10,12 +10,13 @@ import io
 import json
 import zipfile
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from gistline.data.limits import check_expansion
-from gistline.errors import GistlineError
+from gistline.errors import GistlineError, MissingPart
 
 FORMAT = 2
 """Format 2 added `View.placeholders`."""
@@ -24,6 +25,7 @@ _LARGE = 32 << 20
 
 Loaded = TypeVar("Loaded")
 
+STATE_FILE = "state.zip"
 _STATE, _CHECKSUM = "state.json", "sha256"
 
 
@@ -47,14 +49,33 @@ def pack(state: dict[str, Any]) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(content: bytes, rebuild: Callable[[dict[str, Any]], Loaded], owner: str) -> Loaded:
-    """Give the packed state to `rebuild`. Damage of any kind is reported in the name of `owner`."""
+def read_state(folder: Path) -> bytes:
+    """The packed state in a component's folder."""
+    if not (folder / STATE_FILE).is_file():
+        raise GistlineError(
+            f"{folder / STATE_FILE} is missing. Copy the pipeline again, or retrain it."
+        )
+    return (folder / STATE_FILE).read_bytes()
+
+
+def unpack(
+    content: bytes,
+    rebuild: Callable[[dict[str, Any]], Loaded],
+    owner: str,
+    upgrade: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> Loaded:
+    """Give the packed state to `rebuild`, after `upgrade` if its format is older than today's.
+
+    Damage of any kind is reported in the name of `owner`.
+    """
     try:
         members = _members(content)
         # Every format states its number here, whatever else it changes.
         format = json.loads(members[_STATE])["format"]
         if format <= FORMAT:
-            return rebuild(_state(members))
+            return rebuild(_state(members) if format == FORMAT else upgrade(_state(members)))
+    except (ImportError, MemoryError, MissingPart):  # The file is not at fault.
+        raise
     except Exception as error:  # zipfile and NumPy raise nearly anything for bad bytes.
         cause = " ".join(str(error).split())[:120] or type(error).__name__
         raise GistlineError(

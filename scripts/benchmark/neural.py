@@ -11,10 +11,11 @@ from spacy.language import Language
 
 import gistline
 from gistline.data.dataset import Dataset
+from gistline.fitting import fit
+from gistline.pipeline.assembly import to_pipeline
+from gistline.runtime.spec import make_spec
 from gistline.workflow.evaluate import evaluate_dataset
-from gistline.workflow.neural import train_neural
 from gistline.workflow.storage import save_pipeline
-from gistline.workflow.train import train_dataset
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _REVIEWS = 256
@@ -25,7 +26,7 @@ def inference(data: Path) -> None:
     train, test = load(data, "imdb")
     few = train.take(range(0, len(train), len(train) // 40))
     texts = [test.texts[row] for row in np.random.default_rng(0).permutation(len(test))[:_REVIEWS]]
-    trained = train_neural(few, "transformer", "en", topics=0, base_model=ENCODER, epochs=1)
+    trained = to_pipeline(fit(few, make_spec("transformer", "en", 0, base_model=ENCODER, epochs=1)))
     stock = spacy.blank("en")
     transformer: Any = stock.add_pipe("transformer", config={"model": {"name": ENCODER}})
     stock.initialize()
@@ -70,7 +71,7 @@ def few_shot(data: Path) -> None:
         generator = np.random.default_rng(seed)
         by_label = (np.flatnonzero(labels == label) for label in np.unique(labels))
         rows = np.concatenate([generator.choice(own, 10, replace=False) for own in by_label])
-        nlp = train_neural(train.take(rows), "encoder", "en", topics=0)
+        nlp = fit(train.take(rows), make_spec("encoder", "en", 0))
         show(f"sample {seed}", evaluate_dataset(nlp, test).accuracy)
 
 
@@ -91,17 +92,12 @@ def recurrent(data: Path) -> None:
 def _show_model(
     model: str, options: dict[str, Any], train: Dataset, test: Dataset, folder: Path
 ) -> None:
-    def fit() -> Language:
-        if model == "ngrams":
-            return train_dataset(train, topics=0)
-        return train_neural(train, model, None, topics=0, **options)
-
-    seconds, nlp = timed(fit)
+    seconds, nlp = timed(lambda: fit(train, make_spec(model, topics=0, **options)))
     gistline.predict(nlp, train.texts[:64])
-    predicting, prediction = timed(lambda: gistline.predict(nlp, test.texts))
+    predicting, _ = timed(lambda: gistline.predict(nlp, test.texts))
     save_pipeline(nlp, folder)
     size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
-    accuracy = evaluate_dataset(nlp, test, prediction).accuracy
+    accuracy = evaluate_dataset(nlp, test).accuracy
     speed = len(test) / predicting
     show(model, accuracy, f"{seconds:.0f} s", f"{speed:,.0f}", f"{size / 1e6:.1f} MB")
 

@@ -12,9 +12,10 @@ from harness import GISTLINE, load, timed_process
 
 from gistline.data.dataset import Dataset
 from gistline.data.write import write_dataset
+from gistline.fitting import fit
+from gistline.runtime.spec import make_spec
 from gistline.workflow.audit import audit
 from gistline.workflow.storage import save_pipeline
-from gistline.workflow.train import train_dataset
 
 FLIPPED_SHARE = 0.05
 TOP = 500
@@ -24,7 +25,7 @@ def main(data: Path, seeds: int = 3) -> None:
     train, test = load(data, "imdb")
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        save_pipeline(train_dataset(train), folder / "model")
+        save_pipeline(fit(train, make_spec()), folder / "model")
         # The small run goes first, so it also pays for any compiling and for the font cache.
         for dataset in (test.take(range(0, len(test), 10)), test):
             seconds, size = measure_report(folder, dataset)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from harness import compare, labels_of, lang_of, load, run_sections, show, timed
@@ -16,11 +16,11 @@ from sklearn.metrics import normalized_mutual_info_score
 import gistline
 from gistline.features.rows import Rows
 from gistline.models.topics.lda import Lda
+from gistline.models.topics.model import TopicModel
 from gistline.models.topics.quality import coherence, perplexity, top_columns
-from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.recipes.imdb import TOPIC_TERMS, without_line_breaks
 from gistline.text.lemmas import lemmatizer
-from gistline.workflow.parts import need
+from gistline.workflow.storage import as_model
 
 _TEXTS_FOR_PERPLEXITY = 3_000
 
@@ -99,7 +99,7 @@ def contest(
         seconds, nlp = timed(
             partial(gistline.train, train.texts, None, lang_of(name), topics, **options)
         )
-        lda = need(nlp, TopicTagger).fitted.lda
+        lda = cast(TopicModel, as_model(nlp).topics).lda
         seen, unseen = (gistline.vectorize(nlp, own.texts, "topic_tagger") for own in (train, test))
         fits = {"Gistline": Fitted(seconds, lda.topic_terms(), partial(_infer_with, lda))}
         fits |= {peer: fitters[peer](seen, topics) for peer in peers}

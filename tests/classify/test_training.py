@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from labelled import targets_of
 from planted import reviews, subject_labels
 from scipy.special import expit
 from sklearn.metrics import precision_recall_fscore_support
@@ -14,7 +15,6 @@ import gistline
 from gistline import GistlineError
 from gistline.classify.calibration import calibrate
 from gistline.classify.metrics import calibration_error, measure
-from gistline.classify.targets import Targets
 from gistline.text import corpus
 
 
@@ -180,7 +180,7 @@ def test_a_corpus_beyond_the_sample_is_fitted_on_every_row(monkeypatch):
     ],
 )
 def test_an_impossible_setting_is_refused_by_name_before_training(config, named, monkeypatch):
-    monkeypatch.delattr("gistline.models.ngrams.fitting.fit_classifier")
+    monkeypatch.delattr("gistline.models.ngrams.model.fit_blend")
     with pytest.raises(GistlineError, match=named):
         train(*reviews(20), **config)
 
@@ -237,6 +237,6 @@ def test_calibrating_on_a_sample_of_many_margins_finds_the_planted_slope():
     margins = rng.normal(-1, 0.3, (3000, 200)).astype(np.float32)
     right = rng.random(margins.shape) < expit(5 * margins + 0.5)
     rows = [[f"{label:03}" for label in np.flatnonzero(row)] for row in right]
-    found = calibrate([margins], Targets.from_labels(rows, True))
+    found = calibrate([margins], targets_of(rows, True))
     assert found.slopes[0] == pytest.approx(5, abs=0.15)
     assert found.shift == pytest.approx(0.5, abs=0.1)

@@ -6,7 +6,7 @@ from commands import read_csv, refusal, run, write_csv
 from planted import reviews
 
 import gistline
-from gistline.workflow import score_files
+from gistline.workflow import predict as predicting
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def data(texts, tmp_path):
 def test_batches_come_out_in_order_with_the_scores_of_python(
     nlp, model, data, texts, tmp_path, monkeypatch, suffix
 ):
-    monkeypatch.setattr(score_files, "_MOST_ROWS", 7)
+    monkeypatch.setattr(predicting, "_MOST_ROWS", 7)
     output = tmp_path / f"out.{suffix}"
     run("predict", model, data, "-o", output, "--scores")
     table = {
@@ -54,7 +54,7 @@ def test_an_unsure_row_is_kept_with_no_label(model, data):
 
 @pytest.mark.parametrize("fault", ["reading", "writing"])
 def test_a_late_failure_leaves_no_output(model, data, tmp_path, monkeypatch, fault):
-    monkeypatch.setattr(score_files, "_MOST_ROWS", 100)
+    monkeypatch.setattr(predicting, "_MOST_ROWS", 100)
     with data.open("a", encoding="utf-8") as file:
         file.write("7,a good room\n" * 2000)
         file.write('8,"cut sh' if fault == "reading" else f"8,{'long ' * 7000}\n")

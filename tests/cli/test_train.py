@@ -4,7 +4,7 @@ from commands import SAMPLE, read_csv, refusal, run, write_csv
 from planted import chinese_reviews, reviews
 
 from gistline.ship.package import requirements
-from gistline.workflow import train_files
+from gistline.workflow import train as training
 
 QUICK = ("--no-tune", "--topics", 0)
 
@@ -25,13 +25,13 @@ def summary(model):
 
 
 def test_held_out_rows_are_scored_unseen_and_then_learnt_from(data, model, monkeypatch):
-    seen, train_dataset = [], train_files.train_dataset
+    seen, fit = [], training.fit
 
     def spy(dataset, *options, **named):
         seen.append(len(dataset))
-        return train_dataset(dataset, *options, **named)
+        return fit(dataset, *options, **named)
 
-    monkeypatch.setattr(train_files, "train_dataset", spy)
+    monkeypatch.setattr(training, "fit", spy)
     _, out, err = run("train", data, "-o", model, "--topics", 4)
     nlp = spacy.load(model)
     assert seen == [160, 200]

@@ -4,9 +4,9 @@ import torch
 from torch.nn.utils.rnn import pack_sequence
 
 from gistline.models.bilstm.network import BiLstm, length_limit
+from gistline.models.bilstm.spec import BiLstmShape
 from gistline.models.encoder.pretrained import load_pretrained
 from gistline.models.encoder.torch_encoder import Encoder
-from gistline.models.neural.settings import BiLstmShape
 
 
 @pytest.fixture(scope="module")

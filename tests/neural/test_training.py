@@ -7,7 +7,9 @@ from planted import reviews
 
 import gistline
 from gistline.data.dataset import Dataset
-from gistline.workflow.neural import train_neural
+from gistline.fitting import fit
+from gistline.pipeline.assembly import to_pipeline
+from gistline.runtime.spec import make_spec
 
 TEXTS, LABELS = reviews(120)
 
@@ -15,7 +17,7 @@ TEXTS, LABELS = reviews(120)
 def train(labels=LABELS, **options):
     components = {"bilstm_textcat": {"word2vec": {"dimensions": 16, "passes": 5}}}
     dataset = Dataset.from_values(TEXTS, labels)
-    return train_neural(dataset, "bilstm", "en", topics=0, components=components, **options)
+    return to_pipeline(fit(dataset, make_spec("bilstm", "en", 0, components=components, **options)))
 
 
 def curve(nlp):

@@ -15,11 +15,13 @@ from spacy.training import Example
 
 import gistline
 from gistline import GistlineError
-from gistline.pipeline.assembly import COMPONENTS, assemble
+from gistline.pipeline.assembly import assemble
+from gistline.runtime.spec import SPECS, StopWordSpec, make_spec
 from gistline.text.cleaning import mend_surrogates
 
 TEXTS = [*reviews(30, 1)[0], "", "The <b>agent</b> &amp; the number<br />weren’t  good 好 👍"]
 TRAINABLE = ["ngram_textcat", "topic_tagger"]
+COMPONENTS = ["lemma_normalizer", "stopword_filter", *TRAINABLE]
 
 
 def results(docs):
@@ -77,7 +79,7 @@ def test_an_added_stop_word_holds_in_its_own_pipeline_only(nlp, tmp_path):
     words = tmp_path / "words.txt"
     words.write_text("the\nbe\n")
     config = {"base": str(words), "add": ["movie"], "keep": ["was"]}
-    assemble("en", {"stopword_filter": config}).to_disk(tmp_path / "model")
+    assemble("en", [StopWordSpec.parse(config)]).to_disk(tmp_path / "model")
     words.unlink()
     own, text = spacy.load(tmp_path / "model"), "The Movies was a"
     assert [token._.is_filtered for token in own(text)] == [True, True, False, False]
@@ -144,7 +146,7 @@ def test_a_sourced_component_gives_the_same_results(nlp, tmp_path, name):
 
 
 def test_fit_on_examples_gives_the_model_that_train_gives():
-    nlp = assemble("en", {name: {} for name in COMPONENTS})
+    nlp = assemble("en", make_spec().parts)
     for name in TRAINABLE:
         nlp.get_pipe(name).fit(examples(nlp))
     expected = gistline.predict(gistline.train(*reviews(200), "en"), TEXTS)
@@ -152,30 +154,36 @@ def test_fit_on_examples_gives_the_model_that_train_gives():
     assert np.array_equal(gistline.predict(nlp, TEXTS).topics, expected.topics)
 
 
-@Language.component("planted_rewriter")
-def planted_rewriter(doc):
+@Language.component("planted_merger")
+def planted_merger(doc):
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[:2])
-        retokenizer.split(doc[2], ["soup", "salad"], [(doc[2], 0)] * 2)
     return doc
 
 
-def test_a_retokenizer_between_components_is_obeyed(nlp):
-    own = spacy.blank("en")
-    own.add_pipe("ngram_textcat", source=nlp)
-    own.add_pipe("planted_rewriter")
-    own.add_pipe("topic_tagger", source=nlp)
-    assert own("actor plot soupsalad")._.topics == nlp("soup salad")._.topics
+def test_a_model_reads_text_as_in_training_after_a_retokenizer_or_in_a_doc_made_by_hand(nlp):
+    other = spacy.blank("en", config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}})
+    other.add_pipe("planted_merger")
+    other.add_pipe("topic_tagger", source=nlp)
+    expected = nlp("actor plot soup")._.topics
+    assert other("actor plot soup")._.topics == expected
+    assert nlp(Doc(nlp.vocab, words=["actor plot", "soup"]))._.topics == expected
 
 
-def test_a_doc_made_by_hand_is_read_by_its_own_tokens(nlp):
-    assert nlp(Doc(nlp.vocab, words=["pizza", "soup"]))._.topic is not None
-    assert nlp(Doc(nlp.vocab, words=["pizza soup"]))._.topic is None
+def test_a_model_trained_behind_a_retokenizer_reads_its_tokens(tmp_path):
+    nlp = assemble("en", [])
+    nlp.add_pipe("planted_merger")
+    tagger = nlp.add_pipe("gistline_topic_tagger", config={"topics": 2})
+    texts = [f"{name} {word}" for name in ("new york", "san jose") for word in ("hot", "wet")]
+    tagger.fit([Example.from_dict(nlp.make_doc(text), {}) for text in texts * 3])
+    nlp.to_disk(tmp_path)
+    assert "new york" in tagger.terms
+    assert gistline.predict(gistline.load(tmp_path), ["new york"]).topic[0] in tagger.labels
 
 
 @pytest.mark.parametrize("name", TRAINABLE)
 def test_an_untrained_component_and_an_update_loop_both_name_fit(name):
-    nlp = assemble("en", {name: {}})
+    nlp = assemble("en", [SPECS[name]()])
     nlp.initialize(lambda: examples(nlp, 10))
     for attempt in (
         lambda: nlp("text"),

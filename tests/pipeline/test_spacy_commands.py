@@ -107,5 +107,5 @@ def test_the_saved_choice_can_be_pasted_into_a_config(tmp_path):
     config["components"]["ngram_textcat"] |= chosen["components"]["ngram_textcat"]
     config.to_disk(tmp_path / "pinned.cfg", interpolate=False)
     textcat = run(tmp_path / "pinned.cfg", tmp_path / "pinned", corpus).get_pipe("ngram_textcat")
-    assert not textcat.plan.tunes
+    assert not textcat.spec.tunes
     assert textcat.chosen == tuned.get_pipe("ngram_textcat").chosen

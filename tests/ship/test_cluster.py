@@ -27,8 +27,8 @@ from gistline.ship.cluster.files import predict_on_cluster
 from gistline.ship.cluster.frames import predict_dask
 from gistline.ship.cluster.topics import train_topics_dask
 from gistline.text.batch import Batch
-from gistline.workflow.score_files import rows_at_a_time, score_files
-from gistline.workflow.storage import save_pipeline
+from gistline.workflow.predict import predict_files, rows_at_a_time
+from gistline.workflow.storage import as_model, save_pipeline
 
 READING = ReadOptions()
 ALL_WORDS = {"settings": {"phrases": False, "max_doc_share": 1.0}}
@@ -72,7 +72,7 @@ def assert_as_one_process(nlp, data, output, **options):
     assert [path.name for path in sorted(output.rglob("[!.]*.*"))] == [s.name for s in sources]
     for source in sources:
         expected = data.parent / f"expected{source.suffix}"
-        score_files(nlp, source, expected, READING, **options)
+        predict_files(as_model(nlp), source, expected, READING, **options)
         assert (output / source.relative_to(data)).read_bytes() == expected.read_bytes()
 
 
@@ -94,10 +94,10 @@ def test_partitions_are_scored_as_one_process_scores_them(nlp, run, tmp_path, su
 
 
 def test_one_output_file_has_the_bytes_that_one_process_writes(nlp, run, tmp_path, monkeypatch):
-    monkeypatch.setattr("gistline.workflow.score_files._MOST_ROWS", 20)
+    monkeypatch.setattr("gistline.workflow.predict._MOST_ROWS", 20)
     data = partitioned(tmp_path / "data")
     run(data, tmp_path / "out.csv")
-    score_files(nlp, data, tmp_path / "expected.csv", READING)
+    predict_files(as_model(nlp), data, tmp_path / "expected.csv", READING)
     assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "expected.csv").read_bytes()
     assert "\n00000,NA," in (tmp_path / "out.csv").read_text("utf-8")
 
@@ -155,7 +155,7 @@ def test_a_resumed_job_takes_nothing_from_another_job(nlp, run, tmp_path, change
 
 def test_a_killed_command_resumes_its_output_file(nlp, cluster, run, saved, tmp_path, caplog):
     data, output = tmp_path / "data.csv", tmp_path / "out.csv"
-    table(8 * rows_at_a_time(nlp)).to_csv(data, index=False)
+    table(8 * rows_at_a_time(as_model(nlp))).to_csv(data, index=False)
     address = cluster.scheduler_address
     arguments = ["predict", saved, data, "-o", output, "--scheduler", address]
     with subprocess.Popen([sys.executable, "-m", "gistline", *arguments]) as process:
@@ -165,7 +165,7 @@ def test_a_killed_command_resumes_its_output_file(nlp, cluster, run, saved, tmp_
     with caplog.at_level(logging.INFO, "gistline"):
         run(data, output)
     assert "from an earlier run" in caplog.text
-    score_files(nlp, data, tmp_path / "expected.csv", READING)
+    predict_files(as_model(nlp), data, tmp_path / "expected.csv", READING)
     assert output.read_bytes() == (tmp_path / "expected.csv").read_bytes()
 
 

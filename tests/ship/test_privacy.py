@@ -9,7 +9,8 @@ from commands import SAMPLE, read_csv, run, write_csv
 from planted import reviews
 from spacy.cli.train import train
 
-from gistline.pipeline.assembly import COMPONENTS, assemble, training_config
+from gistline.pipeline.configs import training_config
+from gistline.runtime.spec import make_spec
 
 SECRETS = ["quillfeather", "zanzibarmail", "4929571234560017"]
 
@@ -35,7 +36,7 @@ def test_a_string_that_occurs_once_is_not_saved(command, tmp_path, route):
     if route == "gistline train":
         command("train", data, "-o", folder, "--lang", "en", "--test-share", 0, check=True)
     else:
-        training_config(assemble("en", {name: {} for name in COMPONENTS})).to_disk(tmp_path / "cfg")
+        training_config(make_spec()).to_disk(tmp_path / "cfg")
         train(
             tmp_path / "cfg", folder, overrides={"paths.train": str(data), "paths.dev": str(data)}
         )

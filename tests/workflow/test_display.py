@@ -4,8 +4,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gistline.classify.explanation import Evidence, Explanation
 from gistline.display import explanation_html, highlight, topics_html
-from gistline.models.ngrams.evidence import Evidence, Explanation
 from gistline.workflow.topics import Topic
 
 

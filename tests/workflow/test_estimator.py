@@ -1,7 +1,10 @@
+import warnings
+
 import numpy as np
 import pytest
-from planted import reviews
+from planted import reviews, subject_labels
 from scipy.sparse import csr_matrix
+from sklearn.model_selection import cross_val_score
 
 from gistline.workflow.estimator import TextClassifier
 
@@ -18,3 +21,13 @@ def test_only_a_positive_entry_of_an_indicator_matrix_is_a_label(spell):
     indicators = np.array([[label == "neg", label == "pos"] for label in labels], int)
     fitted = TextClassifier("en", tune=False).fit(texts, spell(indicators))
     assert (fitted.predict(texts) == indicators).mean() > 0.9
+
+
+def test_scikit_learns_scorers_give_numbers_and_no_warning():
+    texts, labels = reviews(90)
+    estimator, subjects = TextClassifier("en", tune=False), subject_labels(90)
+    two = np.array([np.array(labels) == "pos", np.array(subjects) == "food"], int).T
+    with warnings.catch_warnings(action="error"):
+        loss = cross_val_score(estimator, texts, subjects, cv=3, scoring="neg_log_loss")
+        area = cross_val_score(estimator, texts, two, cv=3, scoring="roc_auc")
+    assert loss.min() > -0.5 and area.min() > 0.9

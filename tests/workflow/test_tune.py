@@ -3,6 +3,7 @@ import random
 
 import numpy as np
 import pytest
+from labelled import targets_of
 from planted import reviews, subject_labels
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -12,7 +13,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
 
 import gistline
-from gistline.classify.targets import Targets
 from gistline.data.split import fold_numbers
 
 
@@ -22,7 +22,7 @@ def test_a_grid_scores_as_scikit_learns_does_on_the_same_folds():
     fixed = {"tokens": "sklearn", "idf": "smooth", "scale_rows": True, "learner": "logistic"}
     grid = {"C": [0.1, 10], "ngrams": [(1, 1), (1, 2)]}
     rows = gistline.tune(texts, labels, grid, fixed=fixed, plain=True, folds=3)
-    strata = Targets.from_labels([[label] for label in labels], False).strata()
+    strata = targets_of([[label] for label in labels], False).strata()
     peer = GridSearchCV(
         make_pipeline(TfidfVectorizer(min_df=2), LogisticRegression(solver="liblinear")),
         {"logisticregression__C": grid["C"], "tfidfvectorizer__ngram_range": grid["ngrams"]},

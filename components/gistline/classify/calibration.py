@@ -8,10 +8,10 @@ import numpy as np
 from gistline.classify.targets import Targets
 from gistline.native.compiling import kernel
 
-# What is believed before the data speaks. It only matters with a few dozen texts, where the
+# A weak prior on the slope and shift. It only matters with a few dozen texts, where the
 # held-out margins may be perfect or useless by luck.
 _USUAL_SLOPE = 3.0
-_BELIEF = 0.5
+_PRIOR_STRENGTH = 0.5
 _TAIL_LOGIT = -4.0
 _CROWDED_TAIL = 0.8
 _LARGEST_LOGIT = 80
@@ -51,6 +51,8 @@ class Tail(NamedTuple):
 
 
 class Calibration(NamedTuple):
+    """logits = tail(Σ slope × one model's margins + shift)"""
+
     slopes: np.ndarray
     shift: float
     loss: float
@@ -60,6 +62,24 @@ class Calibration(NamedTuple):
     def apply(self, margins: Sequence[np.ndarray]) -> np.ndarray:
         blended = np.einsum("m,mto->to", self.slopes.astype(np.float32), np.stack(margins))
         return self.tail.bend(blended + self.shift)
+
+
+class LogLoss:
+    """The summed, weighted log loss of some answers, as a function of their logits."""
+
+    def __init__(self, answers: np.ndarray, weights: np.ndarray, targets: Targets) -> None:
+        self._weights, self._is_softmax = weights, targets.is_softmax
+        self._right = np.flatnonzero(answers)
+        self._right_weights = np.broadcast_to(weights, answers.shape).flat[self._right]
+
+    def __call__(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss, and its gradient in the shape of `logits`."""
+        errors = np.exp(np.clip(logits, -60, 60))
+        totals = errors.sum(axis=1, keepdims=True) if self._is_softmax else errors + 1
+        errors *= self._weights / totals
+        errors.ravel()[self._right] -= self._right_weights
+        gained = (logits.ravel()[self._right] * self._right_weights).sum(dtype=np.float64)
+        return (self._weights * np.log(totals)).sum(dtype=np.float64) - gained, errors
 
 
 def calibrate_with_tail(margins: np.ndarray, targets: Targets) -> Calibration:
@@ -86,23 +106,24 @@ def calibrate(margins: Sequence[np.ndarray], targets: Targets) -> Calibration:
     # Naive Bayes margins run to hundreds, an SVM's to about one.
     sizes = np.maximum(np.abs(stacked).mean(axis=1) / 1.5, 1)
     stacked /= sizes[:, None]
-    texts, weights = max(len(targets), 1), np.ones(1, np.float32)
+    texts, weights = max(len(targets), 1), targets.loss_weights()
     if targets.multilabel and answers.size >= _MANY_MARGINS:
-        cells, weights = _thinned(stacked.sum(axis=0).reshape(answers.shape), answers)
+        cells, stands_for = _thinned(stacked.sum(axis=0).reshape(answers.shape), answers)
+        weights = stands_for * np.broadcast_to(weights, answers.shape).flat[cells]
         stacked, answers = stacked[:, cells], answers.ravel()[cells]
-    right = np.flatnonzero(answers)
+    log_loss = LogLoss(answers, weights, targets)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         slopes, shift = point[:-1], point[-1]
         logits = np.einsum("m,mc->c", slopes.astype(np.float32), stacked) + np.float32(shift)
-        normalizers, errors = _log_partition(logits.reshape(answers.shape), targets.is_softmax)
-        loss = (weights * normalizers).sum(dtype=np.float64) - logits[right].sum(dtype=np.float64)
-        errors *= weights
-        errors[right] -= 1
-        stray = np.log(slopes.sum() / _USUAL_SLOPE)
-        loss += _BELIEF * (4 * stray**2 + shift**2)
-        by_slope = np.einsum("mc,c->m", stacked, errors) + _BELIEF * 8 * stray / slopes.sum()
-        by_shift = errors.sum(dtype=np.float64) + _BELIEF * 2 * shift
+        loss, errors = log_loss(logits.reshape(answers.shape))
+        log_ratio = np.log(slopes.sum() / _USUAL_SLOPE)
+        loss += _PRIOR_STRENGTH * (4 * log_ratio**2 + shift**2)
+        by_slope = (
+            np.einsum("mc,c->m", stacked, errors.ravel())
+            + _PRIOR_STRENGTH * 8 * log_ratio / slopes.sum()
+        )
+        by_shift = errors.sum(dtype=np.float64) + _PRIOR_STRENGTH * 2 * shift
         return loss / texts, np.append(by_slope, by_shift) / texts
 
     start = np.append(np.full(len(margins), _USUAL_SLOPE / len(margins)), 0)
@@ -120,13 +141,6 @@ def _thinned(margins: np.ndarray, answers: np.ndarray) -> tuple[np.ndarray, np.n
     kept[::_SAMPLED_TEXT] = True
     weights = np.where(in_question[kept], 1, len(margins) / len(sample)).astype(np.float32)
     return np.flatnonzero(kept), weights
-
-
-def _log_partition(logits: np.ndarray, is_softmax: bool) -> tuple[np.ndarray, np.ndarray]:
-    """The log normalizers, and their flat gradient: the probabilities."""
-    exponentials = np.exp(np.clip(logits, -60, 60))
-    totals = exponentials.sum(axis=1, keepdims=True) if is_softmax else exponentials + 1
-    return np.log(totals), (exponentials / totals).ravel()
 
 
 @kernel

@@ -1,12 +1,15 @@
 """Probabilities to predicted labels. Thresholds live here, so the scores stay calibrated."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from gistline.classify.metrics import f_score
 from gistline.classify.targets import Targets
+from gistline.data.phrases import listed
+from gistline.errors import GistlineError
 from gistline.saving import require
 
 # A label gets its own threshold only if the largest outnumbers it this many times, and the highest
@@ -21,6 +24,8 @@ _LOWEST_MULTILABEL_THRESHOLD = 0.05
 
 @dataclass(frozen=True)
 class Decision:
+    """The labels, and the rule that picks among them."""
+
     labels: tuple[str, ...]
     multilabel: bool
     thresholds: dict[str, float] = field(default_factory=dict)
@@ -50,8 +55,18 @@ class Decision:
             names[row].append(self.labels[column])
         return names
 
+    def output_of(self, label: str) -> tuple[int, int]:
+        """Which margin scores `label`, and with which sign."""
+        if label not in self.labels:
+            raise GistlineError(
+                f'The model has no label "{label}". It has {listed(self.labels, 30)}.'
+            )
+        if len(self.labels) == 2 and not self.multilabel:
+            return 0, 1 if label == self.labels[1] else -1
+        return self.labels.index(label), 1
+
     def to_state(self) -> dict[str, Any]:
-        return vars(self) | {"thresholds": list(self.thresholds.items())}
+        return asdict(self) | {"thresholds": list(self.thresholds.items())}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
@@ -61,7 +76,7 @@ class Decision:
         require(all(0 < threshold <= 1 for threshold in thresholds.values()), "thresholds")
         return cls(labels, state["multilabel"], thresholds, bool(state["at_least_one"]))
 
-    @property
+    @cached_property
     def _limits(self) -> np.ndarray:
         usual = 0.5 if self.multilabel else np.inf
         return np.array([self.thresholds.get(label, usual) for label in self.labels], np.float32)
@@ -72,9 +87,10 @@ def learn_decision(scores: np.ndarray, targets: Targets) -> Decision:
     right = targets.dense()
     if not targets.multilabel:
         return Decision(targets.labels, False, _rare_thresholds(scores, right, targets.labels))
-    at_least_one = bool(right.any(axis=1).mean() > 0.99) if len(right) else False
+    at_least_one = bool((right | ~targets.known()).any(axis=1).mean() > 0.99)
     if at_least_one:
         scores = np.where(scores == scores.max(axis=1, keepdims=True), 1, scores)
+    scores = scores * targets.known()  # An unknown answer is neither a hit nor a false alarm.
     # One threshold for all: on calibrated scores, that is what maximizes micro-F1.
     candidates = np.geomspace(_LOWEST_MULTILABEL_THRESHOLD, 0.5, 40)
     possible = scores >= candidates[0]

@@ -18,7 +18,7 @@ _SURELY_ENOUGH = 0.8
 def content_flags(vocabulary: Vocabulary) -> np.ndarray:
     """For each word, whether it is a real word or an emoji, and not a number or punctuation."""
     firsts = (word[0] for word in vocabulary.words)
-    flags = np.array([own.isalpha() or unicodedata.category(own) == "So" for own in firsts], bool)
+    flags = np.array([c.isalpha() or unicodedata.category(c) == "So" for c in firsts], bool)
     # Where the texts are mostly numbers or codes, those are their words.
     flags |= 2 * flags.sum() < len(flags)
     return np.append(flags, False)  # Negative ids read the extra flag.
@@ -42,13 +42,20 @@ def trust(share: float, enough: float) -> float:
 
 
 @kernel
-def pull_to_base(margins: np.ndarray, shares: np.ndarray, enough: float, base: np.ndarray) -> None:
-    """Turn each margin into trust × margin + (1 − trust) × base."""
+def scale_and_pull(
+    margins: np.ndarray,
+    slope: float,
+    shift: float,
+    shares: np.ndarray,
+    enough: float,
+    base: np.ndarray,
+) -> None:
+    """Turn each margin into trust × (slope × margin + shift) + (1 − trust) × base, in place."""
     for text in range(len(shares)):
-        if shares[text] < enough:
-            kept = trust(shares[text], enough)
-            for output in range(len(base)):
-                margins[text, output] = kept * margins[text, output] + (1 - kept) * base[output]
+        kept = trust(shares[text], enough)
+        for output in range(len(base)):
+            scaled = slope * margins[text, output] + shift
+            margins[text, output] = kept * scaled + (1 - kept) * base[output]
 
 
 @kernel

@@ -1,61 +1,70 @@
-"""The last step of every dense model: margins to calibrated scores, and scores to labels."""
+"""The last step of every classifier: margins to calibrated scores, and scores to labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from gistline.classify.calibration import calibrate, probabilities
+from gistline.classify.calibration import Tail, calibrate_with_tail, probabilities
 from gistline.classify.decision import Decision, learn_decision
-from gistline.classify.familiarity import pull_to_base
+from gistline.classify.familiarity import scale_and_pull
+from gistline.classify.metrics import micro_f1
 from gistline.classify.targets import Targets
 from gistline.saving import require
 
 
 @dataclass(frozen=True)
 class Readout:
-    slope: float
-    shift: float
+    """score = link(tail(trust × (slope × margin + shift) + (1 − trust) × base margin))
+
+    The link is a sigmoid or a softmax. For trust, see `familiarity`.
+    """
+
+    decision: Decision
     base_margins: np.ndarray
     """What a text scores when the model knows none of its words."""
-    enough_known: float
+    validation: dict[str, float]
+    """What was measured on held-out training texts: "texts", "loss" and "score"."""
+    enough_known: float = 0.0
     """The share of known words from which a text is fully trusted."""
-    decision: Decision
-    loss: float
-    """The mean log loss of a held-out text."""
+    slope: float = 1.0
+    shift: float = 0.0
+    tail: Tail = Tail()  # noqa: RUF009  (a tuple is immutable)
 
     @classmethod
-    def learn(
-        cls, margins: np.ndarray, held_out: Targets, whole: Targets, enough_known: float
-    ) -> Self:
+    def learn(cls, margins: np.ndarray, held_out: Targets, whole: Targets, enough: float) -> Self:
         """`margins` are those of the `held_out` texts, from a model that did not train on them."""
-        calibration = calibrate([margins], held_out)
+        calibration = calibrate_with_tail(margins, held_out)
         scores = probabilities(calibration.apply([margins]), whole.multilabel)
-        return cls(
-            float(calibration.slopes[0]),
-            calibration.shift,
-            whole.base_margins().astype(np.float32),
-            enough_known,
-            learn_decision(scores, held_out),
-            float(calibration.loss),
-        )
+        decision = learn_decision(scores, held_out)
+        score = micro_f1(decision.choose(scores), held_out)
+        validation = {"texts": len(held_out), "loss": float(calibration.loss), "score": score}
+        (slope,), shift, _, tail = calibration
+        base_margins = tail.unbend(whole.base_margins())
+        return cls(decision, base_margins, validation, enough, float(slope), shift, tail)
 
     @property
     def outputs(self) -> int:
+        """How many margins a text has: one for each label, or one for two exclusive labels."""
         return len(self.base_margins)
 
     def scores(self, margins: np.ndarray, known_shares: np.ndarray) -> np.ndarray:
-        margins = self.slope * margins + self.shift
-        pull_to_base(margins, known_shares, self.enough_known, self.base_margins)
-        return probabilities(margins, self.decision.multilabel)
+        """Texts × labels. `margins` is overwritten with the margins that the tail then bends."""
+        scale_and_pull(
+            margins, self.slope, self.shift, known_shares, self.enough_known, self.base_margins
+        )
+        return probabilities(self.tail.bend(margins), self.decision.multilabel)
 
     def to_state(self) -> dict[str, Any]:
         return vars(self) | {"decision": self.decision.to_state()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        readout = replace(cls(**state), decision=Decision.from_state(state["decision"]))
-        labels = len(readout.decision.labels)
-        is_binary = labels == 2 and not readout.decision.multilabel
-        require(readout.outputs == labels - is_binary, "labels")
-        return readout
+        decision, base = Decision.from_state(state["decision"]), state["base_margins"].astype("f")
+        enough, slope, shift = (float(state[name]) for name in ("enough_known", "slope", "shift"))
+        tail = Tail(*map(float, state["tail"]))
+        is_binary = len(decision.labels) == 2 and not decision.multilabel
+        require(base.shape == (len(decision.labels) - is_binary,), "number of outputs")
+        require(np.isfinite([*base, *tail, slope, shift]).all(), "calibration")
+        require(tail.steepening >= 0 and 0 <= enough <= 1, "calibration")
+        return cls(decision, base, state["validation"], enough, slope, shift, tail)

@@ -6,20 +6,28 @@ from typing import Self
 
 import numpy as np
 
+from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
 from gistline.features.rows import Rows
 
 
 @dataclass(frozen=True)
 class Targets:
+    """What a classifier should answer for each text, and how much each answer counts."""
+
     labels: tuple[str, ...]
     matrix: Rows
     """Texts × labels, with an entry where the text has the label."""
     multilabel: bool
+    unknown: Rows
+    """Texts × labels, with an entry where it is not known whether the text has the label."""
+    row_weights: np.ndarray
+    """Positive float32 numbers that multiply each text's loss."""
 
     @classmethod
-    def from_labels(cls, rows: Sequence[Sequence[str]], multilabel: bool) -> Self:
-        labels = tuple(sorted({label for row in rows for label in row}))
+    def of(cls, dataset: Dataset, row_weights: np.ndarray | None = None) -> Self:
+        """The targets of a dataset in which every row is labelled."""
+        rows, labels = [row or () for row in dataset.labels], tuple(dataset.label_counts())
         if not labels:
             raise GistlineError(
                 "No training text has a label. Give labelled texts, or train topics alone."
@@ -29,17 +37,18 @@ class Targets:
                 f'Every training text has the label "{labels[0]}". A classifier needs at least '
                 "two labels: add examples of another one, or train topics alone."
             )
-        numbers = {label: number for number, label in enumerate(labels)}
-        columns = np.array([numbers[label] for row in rows for label in row], np.uint32)
-        offsets = np.cumsum([0, *map(len, rows)])
-        matrix = Rows(offsets, columns, np.ones(len(columns), np.float32), len(labels))
-        return cls(labels, matrix, multilabel)
+        unknown = indicators(dataset.unknown_labels or [()] * len(rows), labels)
+        weights = np.ones(len(rows)) if row_weights is None else row_weights
+        return cls(
+            labels, indicators(rows, labels), dataset.multilabel, unknown, weights.astype("f")
+        )
 
     def __len__(self) -> int:
         return self.matrix.height
 
     @property
     def is_binary(self) -> bool:
+        """Whether there are two exclusive labels."""
         return len(self.labels) == 2 and not self.multilabel
 
     @property
@@ -53,14 +62,23 @@ class Targets:
         return range(int(self.is_binary), len(self.labels))
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, matrix=self.matrix.take(rows))
+        """The targets of some of the texts."""
+        matrix, unknown = self.matrix.take(rows), self.unknown.take(rows)
+        return replace(self, matrix=matrix, unknown=unknown, row_weights=self.row_weights[rows])
 
     def dense(self) -> np.ndarray:
+        """Texts × labels: whether the text has the label."""
         return self.matrix.to_scipy().astype(bool).toarray()
 
-    def rows_by_label(self) -> list[np.ndarray]:
-        by_label = self.matrix.transposed()
-        return np.split(by_label.columns.astype(np.int64), by_label.offsets[1:-1])
+    def known(self) -> np.ndarray:
+        """Whether each answer is known, in a shape that broadcasts to texts × labels."""
+        if not len(self.unknown.values):
+            return np.ones((len(self), 1), bool)
+        return ~self.unknown.to_scipy().astype(bool).toarray()
+
+    def loss_weights(self) -> np.ndarray:
+        """The weight of each answer, shaped as `known` is. An unknown answer weighs nothing."""
+        return self.known() * self.row_weights[:, None]
 
     def strata(self) -> np.ndarray:
         """Each text's rarest label, by rank, so that folds share out the rare ones too."""
@@ -72,6 +90,23 @@ class Targets:
 
     def base_margins(self) -> np.ndarray:
         """The margins at which each label scores its share of the texts."""
-        counts = self.matrix.holders() + 0.5
-        odds = counts / (len(self) + 1 - counts)
-        return np.log(counts / len(self) if self.is_softmax else odds)[self.outputs]
+        weights = self.row_weights.astype(np.float64)
+        counts = weights @ self.matrix.to_scipy() + 0.5
+        totals = weights.sum() - weights @ self.unknown.to_scipy()
+        rates = counts / totals if self.is_softmax else counts / (totals + 1 - counts)
+        return np.log(rates)[self.outputs].astype(np.float32)
+
+
+def indicators(rows: Sequence[Sequence[str]], labels: Sequence[str]) -> Rows:
+    """Rows × `labels`, with a one for each label that a row names. Other names are left out."""
+    numbers = {label: number for number, label in enumerate(labels)}
+    columns = np.array([numbers.get(name, -1) for row in rows for name in row], np.int64)
+    offsets = np.append(0, np.cumsum(columns >= 0))[np.cumsum([0, *map(len, rows)])]
+    columns = columns[columns >= 0].astype(np.uint32)
+    return Rows(offsets, columns, np.ones(len(columns), np.float32), len(labels))
+
+
+def rows_by_label(matrix: Rows) -> list[np.ndarray]:
+    """For each column of a texts × labels matrix, the texts that have an entry in it."""
+    by_label = matrix.transposed()
+    return np.split(by_label.columns.astype(np.int64), by_label.offsets[1:-1])

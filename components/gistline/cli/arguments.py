@@ -4,6 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gistline.errors import GistlineError
+from gistline.models.registry import CLASSIFIERS
+
 Data = Annotated[
     list[str],
     Argument(help="Files, folders or archives; - is standard input.", show_default=False),
@@ -11,6 +14,7 @@ Data = Annotated[
 Model = Annotated[
     str, Argument(help="A pipeline's folder, or an installed pipeline's name.", show_default=False)
 ]
+Classifier = Annotated[str, Option("--model", help=f"One of {', '.join(CLASSIFIERS)}.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 GpuId = Annotated[int, Option(min=-1, help="The GPU for neural components; -1 is the CPU.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
@@ -19,8 +23,15 @@ Balance = Annotated[bool, Option("--balance", help="Sample every class down to t
 
 
 def choose_device(gpu_id: int) -> None:
-    """Call this before a pipeline is loaded or made."""
-    if gpu_id >= 0:
-        from gistline.workflow.neural import use_gpu
+    """Run the networks that are trained or loaded from now on on this GPU. -1 changes nothing."""
+    if gpu_id < 0:
+        return
+    import spacy
 
-        use_gpu(gpu_id)
+    try:
+        spacy.require_gpu(gpu_id)
+    except (RuntimeError, ValueError) as error:
+        raise GistlineError(
+            f"GPU {gpu_id} cannot be used ({str(error).rstrip('.')}). It takes an NVIDIA GPU of "
+            "that number, a CUDA build of torch, and CuPy. For the CPU, give --gpu-id -1."
+        ) from error

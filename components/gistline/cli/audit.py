@@ -35,15 +35,20 @@ def audit(
     found = audit_file(data, output, reading, test=test, lang=lang, top=top, seed=seed)
     if str(output) == "-":
         return
-    say(f"Doubtful labels: {len(found.mislabelled):,} of {counted(found.texts, 'row')}")
+    if not found.can_judge:
+        say(
+            "A model of this data is no better than guessing, or barely, so it cannot judge labels."
+        )
+    if found.can_judge or found.mislabelled:
+        say(f"Doubtful labels: {len(found.mislabelled):,} of {counted(found.texts, 'row')}")
     say(f"Repeats with conflicting labels: {counted(len(found.conflicts), 'row')}")
     overlap = counted(len(found.overlap), "row") if found.has_test else "not checked; give --test"
     say(f"Test texts that are also in training: {overlap}")
     if found.mislabelled:
         say()
         rows = [
-            (own.row, own.label, own.suggested, f"{own.label_score:.1%}", excerpt(own.text, 70))
-            for own in found.mislabelled[:_ROWS_PRINTED]
+            (row, label, suggested, f"{score:.1%}", excerpt(text, 70))
+            for _, row, label, suggested, score, _, text in found.mislabelled[:_ROWS_PRINTED]
         ]
         print_table(("Row", "Label", "Suggested", "Label's score", "Text"), rows)
     advice = " Start at the top: further down, more of the labels are right."

@@ -31,13 +31,11 @@ def evaluate(
     gpu_id: GpuId = -1,
 ) -> None:
     """Score a pipeline on labelled texts."""
-    from gistline.workflow.evaluate_files import evaluate_files
-    from gistline.workflow.storage import load_pipeline
+    from gistline.workflow.evaluate import evaluate_files
+    from gistline.workflow.storage import load
 
     choose_device(gpu_id)
-    scores = evaluate_files(
-        load_pipeline(model), data, reading, output, mistakes, if_labelled=if_labelled
-    )
+    scores = evaluate_files(load(model), data, reading, output, mistakes, if_labelled=if_labelled)
     if as_json:
         print_json(scores.to_json() if scores else {})
     elif scores:

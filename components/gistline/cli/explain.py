@@ -8,7 +8,8 @@ from gistline.cli.arguments import AsJson, Model
 from gistline.cli.printing import print_json, print_table, printable, say
 
 if TYPE_CHECKING:
-    from gistline.models.ngrams.evidence import Explanation, StrongTerm
+    from gistline.classify.explanation import Explanation
+    from gistline.models.ngrams.evidence import StrongTerm
 
 _NOTICEABLE, _STRONG = 0.15, 0.5
 
@@ -25,13 +26,13 @@ def explain(
 ) -> None:
     """Show the n-grams behind a decision, or the strongest terms of each label."""
     from gistline.workflow import explain as workflow
-    from gistline.workflow.storage import load_pipeline
+    from gistline.workflow.storage import load
 
-    nlp = load_pipeline(model)
+    nlp = load(model)
     if text is None:
         terms = workflow.strongest_terms(nlp, top, length, label)
         if as_json:
-            print_json({name: [term._asdict() for term in own] for name, own in terms.items()})
+            print_json({name: [term._asdict() for term in found] for name, found in terms.items()})
         else:
             _print_terms(terms)
     elif as_json:
@@ -41,8 +42,8 @@ def explain(
 
 
 def _print_terms(terms: "dict[str, list[StrongTerm]]") -> None:
-    for label, own in terms.items():
-        say(f"{label}: {', '.join(f'{term} ({weight:.1f})' for term, weight in own)}")
+    for label, found in terms.items():
+        say(f"{label}: {', '.join(f'{term} ({weight:.1f})' for term, weight in found)}")
 
 
 def _print_explanation(explanation: "Explanation", top: int) -> None:
@@ -55,7 +56,7 @@ def _print_explanation(explanation: "Explanation", top: int) -> None:
     rows += [(explanation.bias, "(bias)", ""), (explanation.margin, "(margin: the sum)", "")]
     print_table(["weight", "term", "characters"], [(f"{row[0]:+.2f}", *row[1:]) for row in rows])
     if not shown:
-        say("The model knows no term of this text, so the score is the label's base rate.")
+        say("The model knows no term of this text, so it gives the text no label.")
     elif any(len(term) > 2 and term[0] + term[-1] == "[]" for term, *_ in shown):
         say("A term in [brackets] is a run of characters, which may be part of a word.")
 

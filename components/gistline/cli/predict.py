@@ -46,13 +46,18 @@ def predict(
             model, data, output, reading, scheduler, min_confidence=min_confidence, scores=scores
         )
         return
-    from gistline.workflow.score_files import score_files
-    from gistline.workflow.storage import load_pipeline
+    from gistline.workflow.predict import predict_files
+    from gistline.workflow.storage import load
 
     choose_device(gpu_id)
-    nlp = load_pipeline(model)
-    rows = score_files(
-        nlp, data, output, reading, format=format, min_confidence=min_confidence, scores=scores
+    rows = predict_files(
+        load(model),
+        data,
+        output,
+        reading,
+        format=format,
+        min_confidence=min_confidence,
+        scores=scores,
     )
     if output != "-":
         logger.info("Wrote %s to %s", counted(rows, "row"), output)

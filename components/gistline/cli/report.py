@@ -28,11 +28,11 @@ def report(
 ) -> None:
     """Write one HTML page on a pipeline's scores, reasons, mistakes and topics."""
     from gistline.report import write_report
-    from gistline.workflow.inputs import read_test_rows
-    from gistline.workflow.storage import load_pipeline
+    from gistline.workflow.evaluate import read_test_rows
+    from gistline.workflow.storage import load
 
     choose_device(gpu_id)
-    nlp = load_pipeline(model)
+    nlp = load(model)
     dataset = read_test_rows(nlp, data, reading)
     findings = write_report(
         nlp, dataset, output, tuning=tuning, charts=charts, title=title, inputs=data

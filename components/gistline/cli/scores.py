@@ -6,7 +6,7 @@ from gistline.cli.printing import excerpt, print_table, say
 from gistline.data.phrases import counted, listed
 
 if TYPE_CHECKING:
-    from gistline.workflow.evaluate import Evaluation
+    from gistline.runtime.evaluation import Evaluation
 
 _MOST_LABELS_IN_A_MATRIX = 8
 _MOST_CONFUSIONS = 10
@@ -15,6 +15,8 @@ _MOST_CONFUSIONS = 10
 def print_scores(scores: "Evaluation", most_labels: int | None = None) -> None:
     """The headline beside the baseline, then each label: past `most_labels`, the commonest."""
     baseline, (low, high) = scores.baseline, scores.accuracy_interval
+    if not scores.beats_guessing:
+        say(f"On these {counted(scores.texts, 'text')}, the model is no better than guessing.\n")
     accuracy = "All labels right" if scores.multilabel else "Accuracy"
     rows = [
         (accuracy, scores.accuracy, baseline.accuracy, f"95% interval {low:.1%} to {high:.1%}"),
@@ -33,10 +35,10 @@ def print_scores(scores: "Evaluation", most_labels: int | None = None) -> None:
         [
             (
                 excerpt(label, 60),
-                *(f"{own[name]:.1%}" for name in ("precision", "recall", "f1")),
-                f"{own['support']:,}",
+                *(f"{row[name]:.1%}" for name in ("precision", "recall", "f1")),
+                f"{row['support']:,}",
             )
-            for label, own in scores.per_label.items()
+            for label, row in scores.per_label.items()
             if label in shown
         ],
     )

@@ -32,19 +32,16 @@ def topics(
     as_json: AsJson = False,
 ) -> None:
     """List the topics and what they say about each label. Also rename and merge them."""
-    from gistline.pipeline.topic_tagger import TopicTagger
-    from gistline.workflow.parts import find
-    from gistline.workflow.storage import load_pipeline
-    from gistline.workflow.topic_files import edit_and_save, read_grouped
-    from gistline.workflow.topics import describe_dataset
+    from gistline.workflow.storage import load
+    from gistline.workflow.topics import describe_dataset, edit_topics, read_grouped
 
     if by and not data:
         raise GistlineError("--by names a column of the data. Give the data after the pipeline.")
-    nlp = load_pipeline(model)
-    if if_present and find(nlp, TopicTagger) is None:
-        return
     if rename or merge:
-        edit_and_save(nlp, Path(model), rename or [], merge or [])
+        edit_topics(Path(model), rename or [], merge or [])
+    nlp = load(model)
+    if if_present and nlp.topics is None:
+        return
     dataset = read_grouped(nlp, data, reading, by) if data else None
     found = describe_dataset(nlp, dataset, words=words, examples=examples)
     if as_json:

@@ -2,29 +2,21 @@
 
 import logging
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from gistline.cli.arguments import Balance, Data, GpuId, Seed, TestShare, choose_device
+from gistline.cli.arguments import Balance, Classifier, Data, GpuId, Seed, TestShare, choose_device
 from gistline.cli.printing import print_topics, say
 from gistline.cli.reading import reads_data
 from gistline.cli.scores import print_scores
 from gistline.cli.settings import parse_components, parse_topics
 from gistline.data.options import ReadOptions
+from gistline.models.registry import DEFAULT
 
 logger = logging.getLogger("gistline")
 _MOST_LABELS = 20
-
-
-class Kind(StrEnum):
-    ngrams = "ngrams"
-    vectors = "vectors"
-    bilstm = "bilstm"
-    encoder = "encoder"
-    transformer = "transformer"
 
 
 def _neural(*names: str, **options: Any) -> Any:
@@ -57,7 +49,7 @@ def train(
     settings: Annotated[
         list[str] | None, Option("--set", help="As in ngram_textcat.settings.C=3. May repeat.")
     ] = None,
-    model: Annotated[Kind, Option(help="The kind of classifier.")] = Kind.ngrams,
+    model: Classifier = DEFAULT,
     gpu_id: GpuId = -1,
     vectors: Annotated[Path | None, _neural(help="Word vectors to start from.")] = None,
     base_model: Annotated[
@@ -67,28 +59,19 @@ def train(
     resume: Annotated[bool, _neural("--resume", help="Go on from an interrupted run.")] = False,
 ) -> None:
     """Train a classifier and topics, score them on held-out rows, and save the pipeline."""
+    from gistline.runtime.spec import make_spec
     from gistline.workflow.topics import describe_topics
-    from gistline.workflow.train_files import Training, train_files
+    from gistline.workflow.train import train_files
 
-    training = Training(
-        model=model.value,
-        lang=lang,
-        topics=parse_topics(topics),
-        tune=tune,
-        seed=seed,
-        components=parse_components(settings or [], seed_words or [], stop_words),
-        gpu_id=gpu_id,
-        vectors=vectors,
-        base_model=base_model,
-        epochs=epochs,
-        resume=resume,
-    )
+    components = parse_components(settings or [], seed_words or [], stop_words)
+    options = {"vectors": vectors, "base_model": base_model, "epochs": epochs, "resume": resume}
+    spec = make_spec(model, lang, parse_topics(topics), tune, seed, components, **options)
     choose_device(gpu_id)
     nlp, held_out = train_files(
         data,
         output,
         replace(reading, balance=balance, seed=seed),
-        training,
+        spec,
         test_paths=test or (),
         test_share=test_share,
         unlabelled_paths=unlabelled or (),
@@ -96,7 +79,7 @@ def train(
     if held_out:
         print_scores(held_out, _MOST_LABELS)
         say()
-    if nlp.has_pipe("topic_tagger"):
+    if nlp.topics:
         say("Topics")
         print_topics(describe_topics(nlp))
     logger.info("Saved the pipeline in %s", output)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,13 +35,12 @@ def tune(
     from gistline.data.outputs import check_output
     from gistline.data.read import read_splits
     from gistline.workflow import tune as workflow
-    from gistline.workflow.inputs import log_notes
 
     values = dict(map(_parse_axis, grid or [])) or workflow.USUAL_GRID
     if output:
         check_output(output, data)
     dataset, _ = read_splits(data, reading)
-    log_notes(dataset.notes)
+    dataset.log_notes()
     rows = workflow.tune_dataset(
         dataset,
         values,
@@ -57,7 +57,10 @@ def tune(
     summary = [[*row[: len(values)], f"{row[-2]:.4f}", f"{row[-1]:.4f}"] for row in cells]
     print_table([*values, *columns[-2:]], summary)
     best = json.dumps([workflow.best_row(rows).settings.to_json()])
-    say(f"\nTo train the best, give gistline train: --set 'ngram_textcat.settings={best}'")
+    options = ["--set", f"ngram_textcat.settings={best}", *(["--lang", lang] if lang else [])]
+    options += ["--set", f"stopword_filter.base={stop_words}"] * (stop_words != "language")
+    options += ["--set", f"lemma_normalizer.mode={lemma_mode}"] * (lemma_mode != "dictionary")
+    say(f"\nTo train the best, give gistline train: {shlex.join(options)}")
 
 
 def _parse_axis(axis: str) -> tuple[str, list[Any]]:

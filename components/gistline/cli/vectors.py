@@ -64,8 +64,9 @@ def train(
         "threads": threads,
     }
     settings = {name: value for name, value in options.items() if value is not None}
-    texts = read_dataset(data, replace(reading, ignore_labels=True)).texts
-    _save(train_vectors(texts, lang, settings, seed), output, data)
+    dataset = read_dataset(data, replace(reading, ignore_labels=True))
+    dataset.log_notes()
+    _save(train_vectors(dataset.texts, lang, settings, seed), output, data)
 
 
 @vectors.command("import")
@@ -125,7 +126,7 @@ def odd_one_out(source: Source, words: list[str]) -> None:
 
 
 def _open(source: str) -> "WordVectors":
-    from gistline.pipeline.dense.vocab import open_vectors
+    from gistline.models.vectors.sources import open_vectors
 
     return open_vectors(source)
 

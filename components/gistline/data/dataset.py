@@ -10,6 +10,7 @@ from gistline.data.cells import cell_text
 from gistline.data.labels import Labels, check_classes, merge_spellings, parse_cell
 from gistline.data.limits import check_text_lengths
 from gistline.data.options import ReadOptions
+from gistline.data.phrases import log_notes
 from gistline.errors import GistlineError
 
 
@@ -109,18 +110,23 @@ class Dataset:
         """How many rows have each label, in the order of the labels' names."""
         return dict(sorted(Counter(label for row in self.labels if row for label in row).items()))
 
-    def reading_alike(self, options: ReadOptions) -> ReadOptions:
-        """The options that read a second file like this one.
-
-        They prefer this data's columns and its spellings of the labels, and never balance.
-        """
+    def with_unlabelled(self, texts: list[str]) -> "Dataset":
+        """These rows, and after them an unlabelled row for each of `texts`."""
+        more: dict[str, Any] = {"texts": self.texts + texts, "rows": [], "columns": {}}
+        unknown = self.unknown_labels and self.unknown_labels + [()] * len(texts)
         return replace(
-            options,
-            balance=False,
-            preferred_text=self.text_columns,
-            preferred_label=self.label_column,
-            known_labels=tuple(self.label_counts()),
+            self, labels=self.labels + [None] * len(texts), unknown_labels=unknown, **more
         )
+
+    def reading_alike(self, options: ReadOptions) -> ReadOptions:
+        """The options that read a second file like this one, and never balance it."""
+        alike = options.like(self.text_columns, self.label_column, self.label_counts())
+        return replace(alike, balance=False)
+
+    def log_notes(self) -> None:
+        """Show the notes as warnings, and forget them so that none is shown twice."""
+        log_notes(self.notes)
+        self.notes = []
 
 
 def as_texts(values: Iterable[Any]) -> list[str]:

@@ -1,7 +1,7 @@
 """What the user may say about how to read their data. Everything left out is inferred."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -39,3 +39,9 @@ class ReadOptions:
         if self.label == "none":
             object.__setattr__(self, "label", None)
             object.__setattr__(self, "ignore_labels", True)
+
+    def like(
+        self, text: tuple[str, ...], label: str | None, labels: Iterable[str]
+    ) -> "ReadOptions":
+        """These options, preferring the columns and the spellings of labels that other data had."""
+        return replace(self, preferred_text=text, preferred_label=label, known_labels=tuple(labels))

@@ -1,5 +1,6 @@
-"""Counts and lists as the messages of this layer word them."""
+"""Counts, lists and notes, as messages to the user word them."""
 
+import logging
 from collections.abc import Iterable, Sequence
 
 
@@ -18,3 +19,9 @@ def listed(items: Iterable[object], most: int = 5) -> str:
 def rows_named(rows: Sequence[int | str]) -> str:
     """Give "2 rows (4, 9)"."""
     return f"{counted(len(rows), 'row')} ({listed(rows)})"
+
+
+def log_notes(notes: Iterable[str]) -> None:
+    """Show each distinct note as a warning."""
+    for note in dict.fromkeys(notes):
+        logging.getLogger("gistline").warning(note)

@@ -105,12 +105,6 @@ def _spread(builder: Any, value: Any) -> Any:
 
 
 @intrinsic
-def spread(typing_context: Any, number: Any) -> Any:
-    """`number` in every lane."""
-    return _lanes(numba.float32), lambda _, builder, __, arguments: _spread(builder, arguments[0])
-
-
-@intrinsic
 def total(typing_context: Any, value: Any) -> Any:
     """The sum of the lanes."""
 

@@ -1,4 +1,4 @@
-"""What all four components share: batching, saving, and finding their place in a pipeline."""
+"""What all components share: batching, saving, and finding their place in a pipeline."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -11,25 +11,26 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from gistline.errors import GistlineError
 from gistline.pipeline.docs import DocBatch
-from gistline.saving import pack, unpack
+from gistline.runtime.migration import upgrade
+from gistline.saving import STATE_FILE, pack, read_state, unpack
 from gistline.text.word_types import WordTypes
 
-STATE_FILE = "state.zip"
 _handover = threading.local()
 
 
 class Component(Pipe):
+    """The base of Gistline's components. `spec` holds the options from its config."""
+
     reads_docs = False
     """Whether the component needs real Docs, so that bulk scoring cannot skip them."""
 
-    def __init__(self, nlp: Language, name: str) -> None:
-        self.nlp = nlp
-        self.name = name
+    def __init__(self, nlp: Language, name: str, spec: Any) -> None:
+        self.nlp, self.name, self.spec = nlp, name, spec
         self._types = WordTypes()
 
     def annotate(self, batch: DocBatch) -> None:
+        """Set the component's results on the Docs."""
         raise NotImplementedError
 
     def to_state(self) -> dict[str, Any]:
@@ -84,7 +85,7 @@ class Component(Pipe):
         return pack(self.to_state())
 
     def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        unpack(content, self.load_state, self.name)
+        unpack(content, self.load_state, self.name, upgrade)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -92,7 +93,4 @@ class Component(Pipe):
         Path(path, STATE_FILE).write_bytes(self.to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        file = Path(path, STATE_FILE)
-        if not file.is_file():
-            raise GistlineError(f"{file} is missing. Copy the pipeline again, or retrain it.")
-        return self.from_bytes(file.read_bytes())
+        return self.from_bytes(read_state(Path(path)))

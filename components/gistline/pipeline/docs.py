@@ -8,7 +8,7 @@ import numpy as np
 from spacy.attrs import IDX, LEMMA, LENGTH, ORTH
 from spacy.tokens import Doc
 
-from gistline.pipeline.extensions import WHOLE_MARKUP
+from gistline.pipeline.extensions import has_gistline_tokens
 from gistline.text.batch import Batch
 from gistline.text.characters import code_points
 from gistline.text.cleaning import clean, original_positions
@@ -25,6 +25,8 @@ _fragments = TypeCache()
 
 
 class DocBatch(Batch):
+    """`types` lets the components of one pipeline share their lookups of each word."""
+
     def __init__(
         self, docs: Sequence[Doc], remember: bool = True, types: WordTypes | None = None
     ) -> None:
@@ -36,11 +38,21 @@ class DocBatch(Batch):
         return len(self.docs)
 
     def is_of(self, docs: Sequence[Doc]) -> bool:
+        """Whether these are its Docs, with no tokens merged or split since."""
         return self.docs == docs and self._lengths == list(map(len, docs))
 
     @cached_property
     def texts(self) -> Sequence[str]:
         return [doc.text for doc in self.docs]
+
+    @property
+    def with_gistline_tokens(self) -> Batch:
+        """The Docs as Gistline's tokenizer cuts them."""
+        return self if all(map(has_gistline_tokens, self.docs)) else self._retokenized
+
+    @cached_property
+    def _retokenized(self) -> Batch:
+        return Batch(self.texts)
 
     def _spans(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
         return _spans(self.docs[0]) if stream in ("words", "lemmas") else super()._spans(stream)
@@ -82,7 +94,7 @@ class DocBatch(Batch):
 
     def _without_markup(self, tokens: Tokens) -> Tokens:
         """Another tokenizer cuts markup into pieces, such as "/><br", that do not look like it."""
-        if all(WHOLE_MARKUP in doc.user_data for doc in self.docs):
+        if all(map(has_gistline_tokens, self.docs)):
             return tokens
         suspects = _fragments.map(tokens, _find_fragments).nonzero()[0]
         if not len(suspects):

@@ -6,18 +6,24 @@ from gistline.errors import GistlineError
 
 STOP_MASK = "gistline.stop_mask"
 """The key in `doc.user_data` of one byte a token. Setting an extension a token is far slower."""
-WHOLE_MARKUP = "gistline.whole_markup"
-"""A key in `doc.user_data`, by which Gistline's tokenizer says that it cut no markup apart."""
+TOKEN_COUNT = "gistline.token_count"
+"""A key in `doc.user_data`, under which Gistline's tokenizer notes how many tokens it made."""
 KNOWN_SHARE = "gistline.known_share"
 """The key in `doc.user_data` of the share of the text's words that the classifier knows."""
 
 
 def register_extensions() -> None:
+    """Add `token._.is_filtered`, `doc._.topics` and `doc._.topic`, unless they exist."""
     if not Token.has_extension("is_filtered"):
         Token.set_extension("is_filtered", getter=_is_filtered)
     for name in ("topics", "topic"):
         if not Doc.has_extension(name):
             Doc.set_extension(name, default=None)
+
+
+def has_gistline_tokens(doc: Doc) -> bool:
+    """Whether Gistline's tokenizer made `doc`, and nothing has retokenized it since."""
+    return doc.user_data.get(TOKEN_COUNT) == len(doc)
 
 
 def set_extension(doc: Doc, name: str, value: object) -> None:

@@ -1,101 +1,69 @@
 """Everything that spaCy finds through entry points.
 
 Every `Language()` in the environment imports this module. So each function imports its class
-only when it is called, and installing Gistline costs other pipelines nothing.
+only when it is called, and installing Gistline costs other pipelines almost nothing.
 """
 
+import pkgutil
 from collections.abc import Callable
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.util import registry
 
+import gistline.pipeline.dense.factories  # noqa: F401  (registers the BiLSTM's architecture)
+from gistline.models.registry import CLASSIFIERS
+from gistline.models.spec import ComponentSpec
+from gistline.models.topics.spec import TopicSpec
 from gistline.pipeline.extensions import register_extensions
+from gistline.runtime.spec import LemmaSpec, StopWordSpec
+
+
+def _register(
+    spec: type[ComponentSpec], adapter: str, assigns: list[str], **score_weights: float | None
+) -> None:
+    """Register a factory whose options and defaults are the fields of `spec`."""
+
+    def make(nlp: Language, name: str, **options: Any) -> Any:
+        return pkgutil.resolve_name(f"gistline.pipeline.{adapter}")(nlp, name, spec.parse(options))
+
+    defaults = {name: field.default for name, field in spec.model_fields.items()}
+    # spaCy refuses an option that the factory's signature lacks.
+    names = ["nlp", "name", *defaults]
+    vars(make)["__signature__"] = Signature([Parameter(n, Parameter.KEYWORD_ONLY) for n in names])
+    Language.factory(
+        f"gistline_{spec.component}",
+        assigns=assigns,
+        default_config=defaults,
+        default_score_weights=score_weights,
+        func=make,
+    )
+
 
 register_extensions()
-
-
-@Language.factory(
-    "gistline_lemma_normalizer", assigns=["token.lemma"], default_config={"mode": "dictionary"}
-)
-def make_lemma_normalizer(nlp: Language, name: str, mode: str) -> Any:
-    from gistline.pipeline.lemma_normalizer import LemmaNormalizer
-
-    return LemmaNormalizer(nlp, name, mode)
-
-
-@Language.factory(
-    "gistline_stopword_filter",
-    assigns=["token._.is_filtered"],
-    default_config={"base": "language", "add": [], "keep": []},
-)
-def make_stopword_filter(
-    nlp: Language, name: str, base: str, add: list[str], keep: list[str]
-) -> Any:
-    from gistline.pipeline.stopword_filter import StopwordFilter
-
-    return StopwordFilter(nlp, name, base, add, keep)
-
-
-@Language.factory(
-    "gistline_ngram_textcat",
-    assigns=["doc.cats"],
-    default_config={"settings": {}, "tune": True, "calibrate": True, "multilabel": None, "seed": 0},
-    default_score_weights={"cats_score": 1.0, "cats_macro_f": 0.0, "cats_f_per_type": None},
-)
-def make_ngram_textcat(
-    nlp: Language,
-    name: str,
-    settings: dict[str, Any] | list[dict[str, Any]],
-    tune: bool,
-    calibrate: bool,
-    multilabel: bool | None,
-    seed: int,
-) -> Any:
-    from gistline.models.ngrams.spec import Plan
-    from gistline.pipeline.ngram_textcat import NgramTextcat
-
-    return NgramTextcat(nlp, name, Plan(settings, tune, calibrate, seed), multilabel)
-
-
-@Language.factory(
-    "gistline_topic_tagger",
-    assigns=["doc._.topics", "doc._.topic"],
-    default_config={"topics": None, "seed_words": {}, "settings": {}, "seed": 0},
-    default_score_weights={"topics_npmi": 0.0},
-)
-def make_topic_tagger(
-    nlp: Language,
-    name: str,
-    topics: int | str | None,
-    seed_words: dict[str, list[str]],
-    settings: dict[str, Any],
-    seed: int,
-) -> Any:
-    from gistline.models.topics.settings import TopicSettings
-    from gistline.pipeline.topic_tagger import TopicTagger
-
-    values = {"topics": topics, "seed_words": seed_words} | settings
-    return TopicTagger(nlp, name, TopicSettings.parse(values), seed)
+_register(LemmaSpec, "lemma_normalizer:LemmaNormalizer", ["token.lemma"])
+_register(StopWordSpec, "stopword_filter:StopwordFilter", ["token._.is_filtered"])
+_register(TopicSpec, "topic_tagger:TopicTagger", ["doc._.topics", "doc._.topic"], topics_npmi=0.0)
+for _spec in CLASSIFIERS.values():
+    _weights = {"cats_score": 1.0, "cats_macro_f": 0.0, "cats_f_per_type": None}
+    _register(_spec, "textcat:Textcat", ["doc.cats"], **_weights)
 
 
 @registry.tokenizers("gistline.Tokenizer.v1")
 def make_tokenizer() -> Callable[[Language], Any]:
-    from gistline.pipeline.tokenizer import Tokenizer
-
-    return Tokenizer
+    """The tokenizer of every language."""
+    return pkgutil.resolve_name("gistline.pipeline.tokenizer:Tokenizer")
 
 
 @registry.readers("gistline.Corpus.v1")
 def make_corpus(path: str | Path | None, options: dict[str, Any] | None = None) -> Any:
-    from gistline.pipeline.corpus import FileCorpus
-
-    return FileCorpus(path, options or {})
+    """A corpus of any file that Gistline reads."""
+    return pkgutil.resolve_name("gistline.pipeline.corpus:FileCorpus")(path, options or {})
 
 
 @registry.callbacks("gistline.forget_strings.v1")
 def make_string_forgetter() -> Callable[[Language], Language]:
-    from gistline.pipeline.strings import without_text_strings
-
-    return without_text_strings
+    """For `before_to_disk`: keeps the corpus's words and local paths out of what is saved."""
+    return pkgutil.resolve_name("gistline.pipeline.shipping:for_saving")

@@ -10,6 +10,7 @@ from gistline.errors import GistlineError
 from gistline.pipeline.component import Component
 from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.string_ids import StringIds
+from gistline.runtime.spec import LemmaSpec
 from gistline.text.cleaning import fold
 from gistline.text.lemmas import check_mode, lemma_by_pos, lemmatizer
 from gistline.text.tokens import Tokens
@@ -18,9 +19,11 @@ _BLANK = " "  # The lemma of markup and spacing. An empty one would read as "not
 
 
 class LemmaNormalizer(Component):
-    def __init__(self, nlp: Language, name: str, mode: str) -> None:
-        super().__init__(nlp, name)
-        self.load_state({"lang": nlp.lang, "mode": mode})
+    """Looks each spelling up once, and remembers its lemma."""
+
+    def __init__(self, nlp: Language, name: str, spec: LemmaSpec) -> None:
+        super().__init__(nlp, name, spec)
+        self.load_state({"lang": nlp.lang, "mode": spec.mode})
 
     def annotate(self, batch: DocBatch) -> None:
         words, vocab = batch.tokens("words"), batch.docs[0].vocab
@@ -43,10 +46,11 @@ class LemmaNormalizer(Component):
         self._lemmas = StringIds()
 
     def _lemmatize(self, words: list[str]) -> list[str]:
-        return [own or _BLANK for own in map(lemmatizer(self.lang, self.mode), map(fold, words))]
+        lemma_of = lemmatizer(self.lang, self.mode)
+        return [lemma_of(fold(word)) or _BLANK for word in words]
 
     def _lemmatize_tagged(self, tagged: list[str]) -> list[str]:
-        pairs = (own.split(" ", 1) for own in tagged)
+        pairs = (item.split(" ", 1) for item in tagged)
         return [lemma_by_pos(fold(word), tag, self.lang) or _BLANK for tag, word in pairs]
 
     def _with_tags(self, words: Tokens, batch: DocBatch) -> Tokens:

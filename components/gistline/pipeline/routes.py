@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from gistline.pipeline.component import Component
 from gistline.pipeline.docs import DocBatch
+from gistline.pipeline.extensions import has_gistline_tokens
 from gistline.pipeline.tokenizer import Tokenizer
 from gistline.text.corpus import Corpus
 
@@ -33,7 +34,11 @@ def corpus_before(
         stream = (doc.copy() for doc in docs)
     for other in upstream:
         stream = other.pipe(stream) if hasattr(other, "pipe") else map(other, stream)
-    return Corpus(texts, list(stream), DocBatch)
+    made = list(stream)
+    has_pos_lemmas = any(isinstance(other, Component) for other in upstream)
+    if all(map(has_gistline_tokens, made)) and not has_pos_lemmas:
+        return Corpus(texts)
+    return Corpus(texts, made, DocBatch)
 
 
 def _shapes_docs(component: Any) -> bool:

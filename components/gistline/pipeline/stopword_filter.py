@@ -11,27 +11,28 @@ from gistline.pipeline.component import Component
 from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.extensions import STOP_MASK
 from gistline.pipeline.lemma_normalizer import LemmaNormalizer
+from gistline.runtime.spec import StopWordSpec
 from gistline.text.cleaning import fold
-from gistline.text.stopwords import stop_list
+from gistline.text.stopwords import make_wording
 from gistline.text.type_cache import TypeCache
 from gistline.text.view import Wording
 
 
 class StopwordFilter(Component):
-    def __init__(
-        self, nlp: Language, name: str, base: str, add: list[str], keep: list[str]
-    ) -> None:
-        super().__init__(nlp, name)
-        self._base, self._add, self._keep = base, add, keep
+    """Its list is the one that the models after it are trained with."""
+
+    def __init__(self, nlp: Language, name: str, spec: StopWordSpec) -> None:
+        super().__init__(nlp, name, spec)
         self._flags = TypeCache()
 
     @cached_property
     def wording(self) -> Wording:
         """Built on first use, so that a saved pipeline loads without the user's file."""
-        return make_wording(self, self._base, self._add, self._keep)
+        return make_wording(str(self.nlp.lang), _lemma_mode_before(self), **dict(self.spec))
 
     @property
     def words(self) -> frozenset[str]:
+        """The stop list."""
         return self.wording.stop_words
 
     def annotate(self, batch: DocBatch) -> None:
@@ -54,16 +55,11 @@ class StopwordFilter(Component):
         return self.wording.are_stop_words(words, self.wording.lemmas(words))
 
 
-def make_wording(component: Component, base: str, add: list[str], keep: list[str]) -> Wording:
-    lang, kept = str(component.nlp.lang), frozenset(map(fold, keep))
-    return Wording(lang, _lemma_mode_before(component), stop_list(base, lang, add, keep), kept)
-
-
 def wording_before(component: Component) -> Wording:
     """What the components before this one are set to. Defaults stand in for missing ones."""
     filters = [other for other in component.upstream() if isinstance(other, StopwordFilter)]
     if not filters:
-        return make_wording(component, "language", [], [])
+        return make_wording(str(component.nlp.lang), _lemma_mode_before(component), "language")
     return replace(filters[-1].wording, lemma_mode=_lemma_mode_before(component))
 
 

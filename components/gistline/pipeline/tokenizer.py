@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from gistline.pipeline.docs import HAS_CONTACTS
-from gistline.pipeline.extensions import WHOLE_MARKUP
+from gistline.pipeline.extensions import TOKEN_COUNT
 from gistline.pipeline.string_ids import StringIds
 from gistline.text.cleaning import mend_surrogates
 from gistline.text.tokens import Tokens, cover
@@ -25,7 +25,7 @@ class Tokenizer:
         cut, has_contacts = cover(text)
         tokens = Tokens(cut.keys, np.array([0, len(cut.keys)]), cut.spell)
         orths = self._orths.map(tokens, partial(map, mend_surrogates), self.vocab)
-        notes = {WHOLE_MARKUP: True, HAS_CONTACTS: has_contacts}
+        notes = {TOKEN_COUNT: len(orths), HAS_CONTACTS: has_contacts}
         return Doc(self.vocab, orths.tolist(), cut.spaces(), user_data=notes)
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:

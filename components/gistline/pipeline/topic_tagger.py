@@ -4,25 +4,21 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 from spacy.training import Example
 
 from gistline.data.dataset import Dataset
 from gistline.models.topics.model import NO_TOPIC, TopicModel
 from gistline.models.topics.quality import coherence, perplexity, top_columns
-from gistline.models.topics.settings import TopicSettings
 from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.extensions import set_extension
-from gistline.pipeline.stopword_filter import wording_before
 from gistline.pipeline.trainable import Trainable
 from gistline.text.corpus import Corpus
 
 
 class TopicTagger(Trainable[TopicModel]):
-    def __init__(self, nlp: Language, name: str, settings: TopicSettings, seed: int) -> None:
-        super().__init__(nlp, name)
-        self.settings = settings
-        self.seed = seed
+    """Its topics can be renamed and merged after training."""
+
+    part = "topics"
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -31,6 +27,7 @@ class TopicTagger(Trainable[TopicModel]):
 
     @property
     def terms(self) -> list[str]:
+        """The words and phrases that topics are made of."""
         return self.fitted.terms
 
     @property
@@ -39,6 +36,7 @@ class TopicTagger(Trainable[TopicModel]):
         return self.fitted.lda.topic_terms()
 
     def rename(self, topic: int | str, name: str) -> None:
+        """Give a topic, by id or by name, another name."""
         self._fitted = self.fitted.renamed(topic, name)
 
     def merge(self, topics: Sequence[int | str], name: str | None = None) -> None:
@@ -46,16 +44,11 @@ class TopicTagger(Trainable[TopicModel]):
         self._fitted = self.fitted.merged(topics, name)
 
     def annotate(self, batch: DocBatch) -> None:
-        shares, leading = self.fitted.infer(batch)
+        shares, leading = self.fitted.infer(self.as_in_training(batch))
         names = self.labels
         for doc, row, topic in zip(batch.docs, shares.tolist(), leading.tolist(), strict=True):
             set_extension(doc, "topics", dict(zip(names, row, strict=True)))
             set_extension(doc, "topic", None if topic == NO_TOPIC else names[topic])
-
-    def learn(self, corpus: Corpus, dataset: Dataset) -> TopicModel:
-        from gistline.models.topics.fitting import fit_topics
-
-        return fit_topics(corpus, wording_before(self), self.settings, self.seed)
 
     def loss(self, corpus: Corpus, dataset: Dataset) -> float:
         """The mean log loss of a word, given the other half of its text."""
@@ -63,11 +56,9 @@ class TopicTagger(Trainable[TopicModel]):
         return float(np.log(perplexity(self.topic_terms, self.fitted.lda.infer, counts)))
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        counts = self.fitted.counter.count(DocBatch([example.predicted for example in examples]))
+        batch = DocBatch([example.predicted for example in examples])
+        counts = self.fitted.counter.count(self.as_in_training(batch))
         return {"topics_npmi": float(coherence(top_columns(self.topic_terms), counts).mean())}
 
-    def to_state(self) -> dict[str, Any]:
-        return {"topics": self._fitted and self._fitted.to_state()}
-
-    def load_state(self, state: dict[str, Any]) -> None:
-        self._fitted = state["topics"] and TopicModel.from_state(state["topics"])
+    def rebuild(self, state: dict[str, Any]) -> TopicModel:
+        return TopicModel.from_state(state)

@@ -1,48 +1,61 @@
 """How a component that learns from a whole corpus at once fits into spaCy's training loop."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
-from gistline.classify.targets import Targets
 from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
 from gistline.errors import GistlineError
+from gistline.fitting import fit
 from gistline.pipeline.component import Component
 from gistline.pipeline.corpus import FileCorpus
+from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.examples import to_dataset
-from gistline.pipeline.routes import corpus_before
-from gistline.pipeline.summary import record_training_data, summary_of
+from gistline.pipeline.routes import corpus_before, needs_docs
+from gistline.pipeline.stopword_filter import wording_before
+from gistline.runtime.model import Model
+from gistline.runtime.spec import Spec
+from gistline.text.batch import Batch
 from gistline.text.cleaning import mend_surrogates
 from gistline.text.corpus import Corpus
 
-Model = TypeVar("Model")
-Reader = Callable[[Language], Iterable[Example]]
-_TEXTS_FOR_THE_LOSS = 2_000
+Fitted = TypeVar("Fitted")
+
+_TEXTS_FOR_THE_LOSS = 500
 
 
-class Trainable(Component, Generic[Model]):
+class Trainable(Component, Generic[Fitted]):
+    """Holds one part of a `Model`: its classifier or its topics."""
+
     # With these two, spaCy shows a loss for the component and runs no optimizer on it.
     is_trainable = True
     model = None
-    learns_labels = False
+    part: str
+    """The attribute of a `Model` that it holds, which is also the key of its saved state."""
 
-    def __init__(self, nlp: Language, name: str) -> None:
-        super().__init__(nlp, name)
-        self._fitted: Model | None = None
-        self._reader: Reader | None = None
+    def __init__(self, nlp: Language, name: str, spec: Any) -> None:
+        super().__init__(nlp, name, spec)
+        self.reads_doc_tokens = False
+        """Whether it was trained on another tokenizer's tokens, or on a tagger's lemmas."""
+        self._fitted: Any = None
+        self._reader: Callable[[Language], Iterable[Example]] | None = None
         self._loss: float | None = None
 
-    def learn(self, corpus: Corpus, dataset: Dataset) -> Model:
+    def rebuild(self, state: dict[str, Any]) -> Fitted:
+        """The fitted part, from its state."""
         raise NotImplementedError
 
     def loss(self, corpus: Corpus, dataset: Dataset) -> float:
+        """What `spacy train` shows for a sample of the training rows."""
         raise NotImplementedError
 
     @property
-    def fitted(self) -> Model:
+    def fitted(self) -> Fitted:
+        """The classifier or the topics. An untrained component says how to train it."""
         if self._fitted is None:
             raise GistlineError(
                 f'{self.name} is not trained. Call nlp.get_pipe("{self.name}").fit(examples), '
@@ -50,18 +63,21 @@ class Trainable(Component, Generic[Model]):
             )
         return self._fitted
 
+    def adopt(self, fitted: Fitted) -> None:
+        """Hold this classifier or these topics from now on."""
+        self._fitted = fitted
+
+    def as_in_training(self, batch: DocBatch) -> Batch:
+        """The Docs as the model read its training texts, whichever tokenizer made them."""
+        return batch if self.reads_doc_tokens else batch.with_gistline_tokens
+
     def fit(self, examples: Iterable[Example] | Callable[[], Iterable[Example]]) -> Self:
         """Train from scratch on `examples`, reading labels from their `reference.cats`."""
-        self._fit(*self._prepare(list(examples() if callable(examples) else examples)))
+        self._fit_on_examples(examples() if callable(examples) else examples)
         return self
 
     def add_label(self, label: str) -> int:
         raise GistlineError(f"{self.name} takes its labels from its data. Just call fit(examples).")
-
-    def fit_dataset(self, dataset: Dataset, corpus: Corpus | None = None) -> Self:
-        """Train from scratch. Components that see the same texts can share their `corpus`."""
-        self._fit(corpus or corpus_before(self, dataset.texts), dataset)
-        return self
 
     def initialize(
         self,
@@ -77,9 +93,17 @@ class Trainable(Component, Generic[Model]):
         self, examples: Iterable[Example], *, losses: dict[str, float] | None = None, **options: Any
     ) -> dict[str, float]:
         """The first step of `spacy train` fits on the whole corpus, and later ones keep that."""
-        if self._loss is None and self._reader is not None:
-            reader, self._reader = self._reader, None  # It holds the whole corpus.
-            self._fit_on_reader(reader, list(examples))
+        reader, self._reader = self._reader, None  # It holds the whole corpus, so let it go.
+        if isinstance(reader, FileCorpus):
+            dataset = reader.read(self.nlp)
+            # A loaded pipeline's config still names its old corpus, and a loop written by hand
+            # does not mean that one.
+            given = {example.predicted.text for example in examples}
+            if not given.isdisjoint(map(mend_surrogates, dataset.texts)):
+                corpus = corpus_before(self, dataset.texts)
+                self._loss = self._sample_loss(*self._fit(corpus, dataset, reader.options))
+        elif reader:
+            self._loss = self._sample_loss(*self._fit_on_examples(reader(self.nlp)))
         if self._loss is None:
             raise GistlineError(
                 f"{self.name} learns from a whole corpus, not batch by batch. In Python, call "
@@ -91,43 +115,43 @@ class Trainable(Component, Generic[Model]):
         losses[self.name] = self._loss
         return losses
 
-    def _fit_on_reader(self, reader: Reader, batch: list[Example]) -> None:
-        if isinstance(reader, FileCorpus):
-            dataset = reader.read(self.nlp)
-            # A loaded pipeline's config still names its old corpus, and a loop written by hand
-            # does not mean that one.
-            given = {example.predicted.text for example in batch}
-            if given.isdisjoint(map(mend_surrogates, dataset.texts)):
-                return
-            corpus = corpus_before(self, dataset.texts)
-        else:
-            corpus, dataset = self._prepare(list(reader(self.nlp)))
-        self._fit(corpus, dataset)
-        rows = np.arange(0, len(dataset), len(dataset) // _TEXTS_FOR_THE_LOSS + 1)
-        self._loss = self.loss(corpus.take(rows), dataset.take(rows))
+    def to_state(self) -> dict[str, Any]:
+        state = self._fitted and self._fitted.to_state()
+        return {self.part: state, "reads_doc_tokens": self.reads_doc_tokens}
 
-    def _prepare(self, examples: Sequence[Example]) -> tuple[Corpus, Dataset]:
+    def load_state(self, state: dict[str, Any]) -> None:
+        self._fitted = None
+        if state[self.part]:
+            self.adopt(self.rebuild(state[self.part]))
+        # Format 1 does not say, and read whatever tokens its pipeline made.
+        self.reads_doc_tokens = state.get("reads_doc_tokens", needs_docs(self.nlp, self.upstream()))
+
+    def _fit_on_examples(self, stream: Iterable[Example]) -> tuple[Corpus, Dataset]:
+        examples = list(stream)
         if not all(isinstance(example, Example) for example in examples):
             raise GistlineError(
                 f"{self.name}.fit takes spaCy Examples. For texts and labels, use gistline.train."
             )
-        dataset = to_dataset(examples)
-        docs = [example.predicted for example in examples]
-        return corpus_before(self, dataset.texts, docs), dataset
+        dataset, docs = to_dataset(examples), [example.predicted for example in examples]
+        return self._fit(corpus_before(self, dataset.texts, docs), dataset, None)
 
-    def _fit(self, corpus: Corpus, dataset: Dataset) -> None:
-        if not any(map(str.strip, dataset.texts)):
-            raise GistlineError(
-                f"The corpus is empty, so {self.name} has nothing to learn from. Give it texts."
-            )
-        self._fitted = self.learn(corpus, dataset)
-        # Topics that are fitted later, on other texts, leave the classifier's record alone.
-        if self.learns_labels or not summary_of(self.nlp).get("label_counts"):
-            record_training_data(self.nlp, dataset)
+    def _fit(
+        self, corpus: Corpus, dataset: Dataset, reading: ReadOptions | None
+    ) -> tuple[Corpus, Dataset]:
+        spec = Spec.of(self.nlp.lang, {self.spec.component: dict(self.spec)})
+        wording = wording_before(self)
+        model = fit(dataset, spec, reading, corpus=corpus, wording=wording, vocab=self.nlp.vocab)
+        self.adopt(getattr(model, self.part))
+        self.reads_doc_tokens = isinstance(corpus.batches[0], DocBatch)
+        self._keep_record(model)
+        return corpus, dataset
 
+    def _keep_record(self, model: Model) -> None:
+        """Replace the old record and scores. Fitting topics leaves those of a classifier alone."""
+        if model.classifier or not self.nlp.meta.get("gistline", {}).get("label_counts"):
+            self.nlp.meta.pop("performance", None)
+            self.nlp.meta.update(model.record.to_meta())
 
-def labelled_part(corpus: Corpus, dataset: Dataset) -> tuple[Corpus, Targets]:
-    """What a classifier learns from. The unlabelled rows are for the topics."""
-    rows = np.flatnonzero([labels is not None for labels in dataset.labels])
-    labels = [row for row in dataset.labels if row is not None]
-    return corpus.take(rows), Targets.from_labels(labels, dataset.multilabel)
+    def _sample_loss(self, corpus: Corpus, dataset: Dataset) -> float:
+        rows = np.arange(0, len(dataset), len(dataset) // _TEXTS_FOR_THE_LOSS + 1)
+        return self.loss(corpus.take(rows), dataset.take(rows))

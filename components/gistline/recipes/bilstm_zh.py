@@ -1,24 +1,22 @@
 """Recipe 5: a BiLSTM over frozen word vectors, on Chinese hotel reviews."""
 
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
 from gistline.data.options import ReadOptions
 from gistline.data.outputs import OutputFolder
-from gistline.data.write import write_table
-from gistline.pipeline.dense.bilstm import BiLstmModel, BiLstmTextcat
-from gistline.pipeline.dense.runs import CHECKPOINT_FILE, discard_checkpoints
-from gistline.pipeline.summary import summary_of
+from gistline.fitting import fit
+from gistline.models.bilstm.spec import BiLstmSpec
+from gistline.models.neural.spec import CHECKPOINT_FILE
 from gistline.recipes.figures import Figures
 from gistline.recipes.inputs import read_and_split
 from gistline.report import write_report
 from gistline.report.figures import chart_style, new_chart, save_images
+from gistline.runtime.spec import make_spec
 from gistline.text.batch import Batch
-from gistline.workflow.evaluate import Mistake, evaluate_dataset
-from gistline.workflow.neural import train_neural
-from gistline.workflow.parts import need
-from gistline.workflow.predict import predict
+from gistline.workflow.evaluate import evaluate_dataset, write_mistakes
 from gistline.workflow.storage import check_destination, save_pipeline
 
 BILSTM = {
@@ -36,32 +34,29 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
     train, test = read_and_split(data, reading, 0.1)
     figures = Figures(output, "4,000 Chinese hotel reviews")
     work_dir = output / "checkpoints"
-    nlp = train_neural(
-        train,
-        "bilstm",
-        lang="zh",
-        topics=0,
-        vectors=extra,
-        resume=(work_dir / CHECKPOINT_FILE).is_file(),
-        work_dir=work_dir,
-        components={"bilstm_textcat": BILSTM},
-    )
+    options: dict[str, Any] = {
+        "vectors": extra,
+        "work_dir": work_dir,
+        "resume": (work_dir / CHECKPOINT_FILE).is_file(),
+    }
+    spec = make_spec("bilstm", "zh", 0, components={"bilstm_textcat": BILSTM}, **options)
+    nlp = fit(train, spec)
     save_pipeline(nlp, output / "model", [data])
-    discard_checkpoints(work_dir)
+    cast(BiLstmSpec, spec.classifier).discard_checkpoints()
 
-    _show_lengths(need(nlp, BiLstmTextcat).fitted, train.texts, figures, output / "charts")
-    figures.add("Epochs", len(summary_of(nlp)["learning_curve"]))
+    _show_lengths(nlp.classifier, train.texts, figures, output / "charts")
+    figures.add("Epochs", len(nlp.record.learning_curve or ()))
     evaluation = evaluate_dataset(nlp, test)
     figures.add("Accuracy", evaluation.accuracy)
-    new = predict(nlp, _NEW_SENTENCES.keys())
+    new = nlp.predict(_NEW_SENTENCES.keys())
     for row, (sentence, known) in enumerate(_NEW_SENTENCES.items()):
         figures.add(sentence, f"{new.predicted[row]} ({new.confidence[row]:.2f})", known)
     figures.add("Reviews listed in misclassified.csv", len(evaluation.misclassified))
-    _list_mistakes(evaluation.misclassified, output / "misclassified.csv")
+    write_mistakes(evaluation, output / "misclassified.csv")
     write_report(nlp, test, output / "report.html", charts=output / "charts")
 
 
-def _show_lengths(model: BiLstmModel, texts: list[str], figures: Figures, charts: Path) -> None:
+def _show_lengths(model: Any, texts: list[str], figures: Figures, charts: Path) -> None:
     lengths = np.diff(model.lookup.read(Batch(texts)).offsets)
     figures.add("Length limit: the mean and two deviations", model.max_length)
     figures.add("Share of texts that fit", float(np.mean(lengths <= model.max_length)), 0.95)
@@ -73,13 +68,3 @@ def _show_lengths(model: BiLstmModel, texts: list[str], figures: Figures, charts
         axes.legend()
         with OutputFolder(charts, "length chart").writing() as draft:
             save_images({"length_limit": figure}, draft)
-
-
-def _list_mistakes(mistakes: list[Mistake], path: Path) -> None:
-    with write_table(path, ["row", "text", "label", "predicted", "confidence"]) as write:
-        write(
-            [
-                [row, text, ", ".join(labels), ", ".join(predicted), round(confidence, 3)]
-                for row, text, labels, predicted, confidence in mistakes
-            ]
-        )

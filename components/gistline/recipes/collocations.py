@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 
 from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
-from gistline.pipeline.ngram_textcat import NgramTextcat
+from gistline.fitting import fit
 from gistline.recipes.figures import Figures
 from gistline.recipes.inputs import read_corpus
 from gistline.report import write_report
+from gistline.runtime.model import Model
+from gistline.runtime.spec import make_spec
 from gistline.workflow.evaluate import evaluate_dataset
 from gistline.workflow.explain import strongest_terms
-from gistline.workflow.parts import need
-from gistline.workflow.train import train_dataset
 from gistline.workflow.vectorize import vectorize
 
 WORDS = {"tokens": "nltk", "learner": "naive_bayes", "tf": "presence", "min_docs": 1}
@@ -46,8 +45,8 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
         nlp = _train(train, settings, str(extra or "language"))
         scores = evaluate_dataset(nlp, test)
         figures.add(f"{name}: accuracy", scores.accuracy, known)
-        for label, own in scores.per_label.items():
-            rates = f"{own['precision']:.3f} / {own['recall']:.3f}"
+        for label, row in scores.per_label.items():
+            rates = f"{row['precision']:.3f} / {row['recall']:.3f}"
             figures.add(
                 f"{name}: precision / recall, {label}", rates, _KNOWN_RATES.get(name, {}).get(label)
             )
@@ -56,25 +55,25 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
     write_report(nlp, test, output / "report.html", charts=output / "charts")
 
 
-def _train(train: Dataset, settings: dict[str, Any], stop_words: str) -> Language:
+def _train(train: Dataset, settings: dict[str, Any], stop_words: str) -> Model:
     components: dict[str, dict[str, Any]] = {
         "lemma_normalizer": {"mode": "fold"},
         "stopword_filter": {"base": stop_words},
         "ngram_textcat": {"settings": [settings], "calibrate": False},
     }
-    return train_dataset(train, "en", 0, components=components)
+    return fit(train, make_spec(lang="en", topics=0, components=components))
 
 
-def _show_odds(nlp: Language, train: Dataset, figures: Figures) -> None:
+def _show_odds(nlp: Model, train: Dataset, figures: Figures) -> None:
     """As in NLTK, a term that some label never has is left out: its odds are all smoothing."""
-    counts, terms = vectorize(nlp, train.texts), np.array(need(nlp, NgramTextcat).terms, object)
+    counts, terms = vectorize(nlp, train.texts), np.array(nlp.ngrams and nlp.ngrams.terms, object)
     rows = (
-        np.flatnonzero([label in (own or ()) for own in train.labels])
+        np.flatnonzero([label in (row or ()) for row in train.labels])
         for label in train.label_counts()
     )
-    shared = set(terms[np.all([counts[own].getnnz(axis=0) for own in rows], axis=0)])
+    shared = set(terms[np.all([counts[part].getnnz(axis=0) for part in rows], axis=0)])
     for label, strongest in strongest_terms(nlp, len(terms)).items():
-        for term, weight in [own for own in strongest if own.term in shared][:4]:
+        for term, weight in [found for found in strongest if found.term in shared][:4]:
             odds = f"{math.exp(weight):.1f} : 1"
             figures.add(f"Odds of {term} for {label}", odds, _KNOWN_ODDS.get(term))
 

@@ -11,17 +11,18 @@ from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
 from gistline.features.counted import Counted
 from gistline.features.settings import FeatureSettings
+from gistline.fitting import fit
 from gistline.models.ngrams.grid import GridRow
 from gistline.recipes.figures import Figures
 from gistline.recipes.inputs import read_corpus
 from gistline.report import write_report
+from gistline.runtime.spec import make_spec
 from gistline.text.corpus import Corpus
 from gistline.text.lemmas import lemmatizer
 from gistline.text.stopwords import stop_list
 from gistline.text.view import Wording
 from gistline.workflow.explain import strongest_terms
 from gistline.workflow.topics import describe_dataset
-from gistline.workflow.train import train_dataset
 from gistline.workflow.tune import best_row, save_grid, tune_dataset
 
 COUNTS = {"tokens": "sklearn", "learner": "logistic", "min_docs": 1}
@@ -56,7 +57,8 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
             "ngram_textcat": {"settings": [best_row(rows).settings.to_json()]},
             "topic_tagger": {"settings": TOPIC_TERMS},
         }
-        nlp = train_dataset(train, "en", min(topics, len(train) // 4), components=components)
+        count = min(topics, len(train) // 4)
+        nlp = fit(train, make_spec(lang="en", topics=count, components=components))
         for topic in describe_dataset(nlp, None, words=8):
             figures.add(
                 f"Topic {topic.id} of {topics}, weight {topic.weight:.3f}", " ".join(topic.words)

@@ -7,7 +7,6 @@ from gistline.data.options import ReadOptions
 from gistline.data.read import read_splits
 from gistline.data.split import split
 from gistline.errors import GistlineError
-from gistline.workflow.inputs import log_notes
 
 
 def read_corpus(data: Path, reading: ReadOptions) -> tuple[Dataset, Dataset | None]:
@@ -24,7 +23,7 @@ def read_and_split(data: Path, reading: ReadOptions, share: float) -> tuple[Data
 
 def checked(dataset: Dataset, data: Path) -> Dataset:
     """Say how `data` was read, and refuse it without labels."""
-    log_notes(dataset.notes)
+    dataset.log_notes()
     if not dataset.label_counts():
         raise GistlineError(f"{data} has no labels for the recipe. Choose a column with --label.")
     return dataset

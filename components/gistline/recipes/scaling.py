@@ -10,13 +10,14 @@ from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.data.split import balance, split
 from gistline.errors import GistlineError
+from gistline.fitting import fit
 from gistline.models.ngrams.grid import GridRow
 from gistline.recipes.figures import Figures
 from gistline.recipes.inputs import checked
 from gistline.report import write_report
+from gistline.runtime.spec import make_spec
 from gistline.text.language import detect_language
 from gistline.workflow.evaluate import evaluate_dataset
-from gistline.workflow.train import train_dataset
 from gistline.workflow.tune import best_row, save_grid, tune_dataset
 
 logger = logging.getLogger("gistline")
@@ -47,7 +48,7 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
         tuned = best_row(rows).settings.C
         for stage, c, accuracy in zip(("untuned", "tuned"), (1, tuned), known, strict=True):
             components = {"ngram_textcat": {"settings": [settings | {"C": c}], "calibrate": False}}
-            nlp = train_dataset(train, lang, 0, components=components)
+            nlp = fit(train, make_spec(lang=lang, topics=0, components=components))
             score = evaluate_dataset(nlp, test).micro_f1
             figures.add(f"{name}, {stage} (C = {c:g}): accuracy", score, accuracy)
     save_grid(table, output / "grid.csv")

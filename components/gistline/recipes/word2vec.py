@@ -8,13 +8,14 @@ from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.errors import GistlineError
+from gistline.fitting import fit
+from gistline.models.vectors.sources import open_vectors
 from gistline.models.vectors.table import WordVectors
-from gistline.pipeline.dense.vocab import open_vectors
 from gistline.recipes.figures import Figures, Value
 from gistline.recipes.inputs import read_and_split
 from gistline.report import write_report
+from gistline.runtime.spec import make_spec
 from gistline.workflow.evaluate import evaluate_dataset
-from gistline.workflow.neural import train_neural
 from gistline.workflow.storage import check_destination, save_pipeline
 
 WORD2VEC = {
@@ -36,7 +37,7 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
     figures = Figures(output, "IMDb's 25,000 labelled and 50,000 unlabelled reviews")
     settings = WORD2VEC if len(train) >= _TEXTS_FOR_MIN_COUNT else WORD2VEC | {"min_count": None}
     components = {"vector_textcat": {"word2vec": settings}}
-    nlp = train_neural(train, "vectors", topics=0, vectors=extra, components=components)
+    nlp = fit(train, make_spec("vectors", topics=0, components=components, vectors=extra))
     save_pipeline(nlp, output / "model", [data])
     _ask_questions(open_vectors(output / "model"), figures)
 
@@ -51,9 +52,9 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
 def _read(data: Path, reading: ReadOptions) -> tuple[Dataset, Dataset]:
     train, test = read_and_split(next(data.glob(_KAGGLE_LABELLED), data), reading, 0.2)
     for file in sorted(data.glob(_KAGGLE_UNLABELLED))[:1]:
-        texts = read_dataset(file, replace(reading, ignore_labels=True)).texts
-        labels = train.labels + [None] * len(texts)
-        train = replace(train, texts=train.texts + texts, labels=labels, rows=[], columns={})
+        train = train.with_unlabelled(
+            read_dataset(file, replace(reading, ignore_labels=True)).texts
+        )
     return train, test
 
 

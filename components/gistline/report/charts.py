@@ -26,7 +26,7 @@ def page_charts(contents: Contents) -> dict[str, Figure]:
             charts["confusion"] = _confusion(scores)
     if tuning := contents.tuning:
         charts |= {"tuning-heat-map": _heat_map(tuning), "tuning-box-plot": _box_plot(tuning)}
-    if curve := contents.training.get("learning_curve"):
+    if curve := contents.training.learning_curve:
         charts["learning-curve"] = _learning_curve(curve)
     return charts
 

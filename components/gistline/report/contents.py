@@ -2,27 +2,23 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from spacy.language import Language
 
 from gistline.data.dataset import Dataset
 from gistline.data.fingerprint import was_trained_on
 from gistline.data.split import repeat_groups
 from gistline.errors import GistlineError
 from gistline.native.threads import in_parallel
-from gistline.pipeline.ngram_textcat import NgramTextcat
-from gistline.pipeline.summary import summary_of
-from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.report.mistakes import ShownMistake, confident_mistakes
 from gistline.report.scores import Scores, measure_scores
 from gistline.report.terms import Terms, extreme_terms, terms_by_length
 from gistline.report.tuning import Tuning, read_tuning
+from gistline.runtime.model import Model
+from gistline.runtime.record import TrainingRecord
 from gistline.text.corpus import Corpus
 from gistline.workflow.audit import conflicts
-from gistline.workflow.parts import find
-from gistline.workflow.predict import decision_of
 from gistline.workflow.topics import Topic, describe_dataset
 
 
@@ -46,8 +42,7 @@ class DataSummary(NamedTuple):
 @dataclass(frozen=True)
 class Contents:
     lang: str
-    training: dict[str, Any]
-    """The pipeline's own summary of its training."""
+    training: TrainingRecord
     models: list[str]
     seen: bool
     """Whether the pipeline was trained on many of the texts."""
@@ -61,24 +56,24 @@ class Contents:
     tuning: Tuning | None
 
 
-def gather(nlp: Language, dataset: Dataset, tuning: Path | None) -> Contents:
+def gather(model: Model, dataset: Dataset, tuning: Path | None) -> Contents:
+    """Measure everything that applies to this model and this data."""
     if not len(dataset):
         raise GistlineError("There are no texts to report on. Give at least one.")
     table = read_tuning(tuning) if tuning else None
-    textcat, training = find(nlp, NgramTextcat), summary_of(nlp)
-    data = _summarize(dataset)
-    scores = measure_scores(nlp, dataset) if decision_of(nlp) and data.label_counts else None
-    topics = describe_dataset(nlp, dataset, words=15) if find(nlp, TopicTagger) else []
+    ngrams, data = model.ngrams, _summarize(dataset)
+    scores = measure_scores(model, dataset) if model.decision and data.label_counts else None
+    topics = describe_dataset(model, dataset, words=15) if model.topics else []
     return Contents(
-        lang=str(nlp.lang),
-        training=training,
-        models=[own.settings.describe() for own in textcat.fitted.members] if textcat else [],
-        seen=was_trained_on(dataset.texts, training.get("fingerprint")),
+        lang=model.lang,
+        training=model.record,
+        models=[member.settings.describe() for member in ngrams.members] if ngrams else [],
+        seen=was_trained_on(dataset.texts, model.record.fingerprint),
         data=data,
         scores=scores,
-        mistakes=confident_mistakes(nlp, scores.evaluation) if scores else [],
-        terms=terms_by_length(textcat, training.get("label_counts", {})) if textcat else {},
-        extremes=extreme_terms(nlp, dataset.texts),
+        mistakes=confident_mistakes(model, scores.evaluation) if scores else [],
+        terms=terms_by_length(ngrams, model.record.label_counts) if ngrams else {},
+        extremes=extreme_terms(model, dataset.texts),
         topics=sorted(topics, key=lambda topic: -topic.weight),
         tuning=table,
     )

@@ -38,7 +38,7 @@ def _seen(contents: Contents) -> Iterator[Finding]:
         return
     headline = "The model was trained on these texts, or many of them, so the scores flatter it."
     detail = "It will do worse on new ones. For a fair test, report on texts that it has not seen."
-    if held_out := contents.training.get("held_out"):
+    if held_out := contents.training.held_out:
         detail += f" On texts held out of training, accuracy was {percent(held_out['accuracy'])}."
     yield Finding("warning", headline, detail, "scores")
 
@@ -56,6 +56,8 @@ def _verdict(scores: Scores, seen: bool) -> Finding:
         score, usual = scores.accuracy, baseline.accuracy
         headline = f"The model is right on {percent(score.value)} of {texts}."
     detail = f"Always answering {quoted(baseline.label)} would score {percent(usual)}."
+    if not evaluation.beats_guessing:
+        return Finding("warning", headline, f"{detail} It is no better than guessing.", "scores")
     if score.low <= usual:
         return Finding("warning", headline, f"{detail} The model is not clearly better.", "scores")
     if seen:

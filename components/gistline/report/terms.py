@@ -3,16 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from spacy.language import Language
 
 from gistline.features.weighting import idf
 from gistline.models.ngrams.evidence import StrongTerm, strongest_terms
+from gistline.models.ngrams.model import NgramClassifier
 from gistline.native.threads import in_parallel
-from gistline.pipeline.ngram_textcat import NgramTextcat
-from gistline.pipeline.routes import corpus_before
-from gistline.pipeline.topic_tagger import TopicTagger
+from gistline.runtime.model import Model
 from gistline.text.batch import Batch
-from gistline.workflow.parts import find
 
 MOST_LABELS = 100
 ANY_LENGTH = "all"
@@ -23,10 +20,11 @@ _FEWEST_TEXTS = 5
 Terms = dict[str, list[StrongTerm]]
 
 
-def terms_by_length(textcat: NgramTextcat, sizes: Mapping[str, int]) -> dict[str, Terms]:
+def terms_by_length(model: NgramClassifier, sizes: Mapping[str, int]) -> dict[str, Terms]:
     """Under `ANY_LENGTH`, then "1", "2" and so on: the terms of each of the commonest labels."""
-    model = textcat.fitted
-    labels = sorted(textcat.labels, key=lambda label: -sizes.get(label, 0))[:MOST_LABELS]
+    labels = sorted(model.readout.decision.labels, key=lambda label: -sizes.get(label, 0))[
+        :MOST_LABELS
+    ]
     count = _TERMS_EACH_WAY if len(labels) <= 2 else _TERMS_AMONG_MANY
     longest = max(member.settings.ngrams[1] for member in model.members)
 
@@ -41,15 +39,11 @@ def terms_by_length(textcat: NgramTextcat, sizes: Mapping[str, int]) -> dict[str
     }
 
 
-def extreme_terms(nlp: Language, texts: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
+def extreme_terms(model: Model, texts: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
     """The model's shortest terms at both ends of idf, and of their peak count × idf in `texts`."""
-    component: NgramTextcat | TopicTagger
-    if textcat := find(nlp, NgramTextcat):
-        component, counter = textcat, textcat.fitted.members[0].counter
-    elif tagger := find(nlp, TopicTagger):
-        component, counter = tagger, tagger.fitted.counter
-    else:
+    if (reader := model.ngrams or model.topics) is None:
         return {}
+    counter = reader.members[0].counter if isinstance(reader, NgramClassifier) else reader.counter
     shortest = min(set(counter.lengths.tolist()) - {0}, default=0)
     counter = counter.keep(np.flatnonzero(counter.lengths == shortest))
 
@@ -58,7 +52,7 @@ def extreme_terms(nlp: Language, texts: Sequence[str]) -> dict[str, list[tuple[s
         np.maximum.at(peaks, counts.columns, counts.values)
         return counts.holders(), peaks
 
-    tallies = in_parallel(tally, corpus_before(component, texts).cut(remember=False))
+    tallies = in_parallel(tally, model.corpus(texts, reader).cut(remember=False))
     holders, peaks = zip(*tallies, strict=True)
     holding = np.sum(holders, axis=0)
     # Punctuation would fill the lists, and a term in a text or two is extreme by accident.

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from spacy.language import Language
-
 from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
 from gistline.data.outputs import OutputFolder, output_file
@@ -14,10 +12,11 @@ from gistline.report.contents import gather
 from gistline.report.figures import chart_style, save_images
 from gistline.report.findings import Finding, findings
 from gistline.report.page import render
+from gistline.workflow.storage import AnyModel, as_model
 
 
 def write_report(
-    nlp: Language,
+    nlp: AnyModel,
     dataset: Dataset,
     path: PathLike,
     *,
@@ -37,7 +36,7 @@ def write_report(
     if images:
         images.check(images.recorded_files())
     with output_file(path, inputs) as draft:
-        contents = gather(nlp, dataset, tuning)
+        contents = gather(as_model(nlp), dataset, tuning)
         found = findings(contents)
         with chart_style():
             figures = page_charts(contents)

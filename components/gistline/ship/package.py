@@ -16,8 +16,8 @@ from thinc.api import Model
 
 from gistline.data.outputs import check_output, output_file
 from gistline.errors import GistlineError
-from gistline.pipeline.dense.textcat import DenseTextcat
-from gistline.pipeline.strings import without_text_strings
+from gistline.pipeline.shipping import for_saving
+from gistline.pipeline.textcat import Textcat
 from gistline.workflow.card import model_card
 from gistline.workflow.storage import load_pipeline
 
@@ -61,7 +61,7 @@ def _runs_torch(nlp: Language) -> bool:
     components = [component for _, component in nlp.components]
     models = [getattr(component, "model", None) for component in components]
     return any(
-        isinstance(own, DenseTextcat) and own.extra == "neural" for own in components
+        isinstance(pipe, Textcat) and pipe.spec.extra == "neural" for pipe in components
     ) or any(node.shims for model in models if isinstance(model, Model) for node in model.walk())
 
 
@@ -86,7 +86,7 @@ def _normal_version(version: str) -> str:
 def _stage(nlp: Language, scratch: Path) -> Path:
     """The pipeline is saved afresh, so that no stray file in its folder is shipped."""
     saved, staged = scratch / "pipeline", scratch / "staged"
-    without_text_strings(nlp).to_disk(saved)
+    for_saving(nlp).to_disk(saved)
     (saved / "README.md").write_text(model_card(nlp), encoding="utf-8")
     caches = shutil.ignore_patterns("__pycache__")
     shutil.copytree(_SOURCES, saved / "plugin" / "gistline", ignore=caches)

@@ -18,7 +18,6 @@ def _register() -> None:
         sys.path.append(str(copy.parents[1]))
         sys.modules.pop("gistline", None)
     import_module("gistline.pipeline.factories")
-    import_module("gistline.pipeline.dense.factories")
 
 
 _register()

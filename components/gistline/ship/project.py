@@ -6,7 +6,7 @@ from pathlib import Path
 from gistline.data.atomic import atomic_file
 from gistline.data.phrases import listed
 from gistline.errors import GistlineError
-from gistline.workflow.configs import config_text, project_configs
+from gistline.pipeline.configs import config_text, project_configs
 
 
 def project_files() -> dict[str, str]:

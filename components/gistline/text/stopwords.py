@@ -10,7 +10,9 @@ from gistline.data.source import Source
 from gistline.errors import GistlineError
 from gistline.text.cleaning import fold
 from gistline.text.language import language_stop_words
+from gistline.text.lemmas import check_mode
 from gistline.text.tokens import tokenize
+from gistline.text.view import Wording
 
 logger = logging.getLogger("gistline")
 
@@ -48,6 +50,15 @@ _NEGATIONS = {
 
 def negations(lang: str) -> frozenset[str]:
     return frozenset(_NEGATIONS.get(lang, "").split())
+
+
+def make_wording(
+    lang: str, lemma_mode: str, base: str, add: Iterable[str] = (), keep: Iterable[str] = ()
+) -> Wording:
+    """Refuses a language that spaCy lacks, and a lemma mode that the language lacks."""
+    language_stop_words(lang)
+    check_mode(lang, lemma_mode)
+    return Wording(lang, lemma_mode, stop_list(base, lang, add, keep), frozenset(map(fold, keep)))
 
 
 def stop_list(

@@ -3,22 +3,27 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gistline.classify.classifier import Task
+from gistline.classify.decision import Decision
+from gistline.classify.folds import FOLDS
+from gistline.classify.metrics import SIGNIFICANT_Z, lead_over_chance
 from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
 from gistline.data.inputs import Paths, path_list
 from gistline.data.options import ReadOptions
+from gistline.data.phrases import log_notes
 from gistline.data.read import read_dataset, read_splits
 from gistline.data.split import repeat_groups
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
-from gistline.text.language import choose_language
-from gistline.workflow.audit_scores import out_of_fold_scores
-from gistline.workflow.inputs import log_notes
+from gistline.fitting import wording_of
+from gistline.runtime.spec import Spec, make_spec
+from gistline.text.corpus import Corpus
 
 logger = logging.getLogger("gistline")
 
@@ -26,9 +31,15 @@ MISLABELLED = "probably mislabelled"
 CONFLICT = "repeat with another label"
 OVERLAP = "test text also in training"
 _RELATED_ROWS = 10
+# A multi-label row has many chances to look wrong, so it takes 4 to 1 against one of its labels.
+_MULTILABEL_ODDS = 4
+# A model that agrees with the labels less than this is itself wrong in most rows that it disputes.
+_USEFUL_KAPPA = 0.25
 
 
 class Finding(NamedTuple):
+    """One row of the audit's table."""
+
     problem: str
     row: int | str
     """The row's number in its file, or its place from 1 in a list. For overlap, a test row."""
@@ -44,6 +55,8 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Audit:
+    """The findings, by kind."""
+
     texts: int
     """How many labelled texts were judged."""
     mislabelled: list[Finding]
@@ -52,9 +65,12 @@ class Audit:
     """The copies of one text stand together."""
     overlap: list[Finding]
     has_test: bool
+    can_judge: bool
+    """False if the model is too near guessing to doubt any label."""
 
     @property
     def findings(self) -> list[Finding]:
+        """Of all kinds, in the table's order."""
         return [*self.mislabelled, *self.conflicts, *self.overlap]
 
 
@@ -91,14 +107,10 @@ def audit_file(
     notes: list[str] = []
     with write_table(output, list(Finding._fields), inputs=inputs, notes=notes) as write:
         train, held_out = read_splits(data, reading)
-        log_notes(train.notes)
+        train.log_notes()
         if test:
-            # Left to guess afresh, the reader could take another column and find no overlap.
-            alike = replace(
-                reading, preferred_text=train.text_columns, preferred_label=train.label_column
-            )
-            held_out = read_dataset(test, alike)
-            log_notes(held_out.notes)
+            held_out = read_dataset(test, train.reading_alike(reading))
+            held_out.log_notes()
         found = _audit(train, held_out, lang, top, seed)
         write([list(finding) for finding in found.findings])
     log_notes(notes)
@@ -113,9 +125,9 @@ def _audit(
     labelled = train.labelled()
     if not labelled.label_counts():
         raise GistlineError("The data has no labels to audit. Choose their column with --label.")
-    mislabelled = _mislabelled(labelled, choose_language(lang, labelled.texts), top, seed)
+    mislabelled, can_judge = _mislabelled(labelled, make_spec(lang=lang, seed=seed), top)
     overlap = [] if test is None else _overlap(train, test)
-    return Audit(len(labelled), mislabelled, conflicts(labelled), overlap, test is not None)
+    return Audit(len(labelled), mislabelled, conflicts(labelled), overlap, bool(test), can_judge)
 
 
 def conflicts(dataset: Dataset) -> list[Finding]:
@@ -140,18 +152,31 @@ def _overlap(train: Dataset, test: Dataset) -> list[Finding]:
     ]
 
 
-def _mislabelled(dataset: Dataset, lang: str, top: int | None, seed: int) -> list[Finding]:
+def _mislabelled(dataset: Dataset, spec: Spec, top: int | None) -> tuple[list[Finding], bool]:
+    """The doubtful rows, and whether the model is good enough to judge any."""
+    if len(np.unique(repeat_groups(dataset.texts))) < FOLDS or spec.classifier is None:
+        raise GistlineError(f"An audit needs at least {FOLDS} different labelled texts. Add more.")
+    task = Task.of(dataset, Corpus(dataset.texts), wording_of(spec, dataset))
     logger.info("Scoring each of %s texts with a model that never saw it", f"{len(dataset):,}")
-    judged = out_of_fold_scores(dataset, lang, seed)
-    order = np.argsort(-judged.doubts, kind="stable")
-    count = int((judged.doubts > 0).sum()) if top is None else top
+    scores = spec.classifier.classifier_type().out_of_fold_scores(task, spec.classifier)
+    targets, given = task.targets, task.targets.dense()
+    if targets.multilabel:  # A row is as likely as its least likely yes or no.
+        likelihoods = np.where(given, scores, 1 - scores * targets.known()).min(axis=1)
+        rivals = (1 - likelihoods) / _MULTILABEL_ODDS
+    else:
+        likelihoods, rivals = scores[given], np.where(given, 0, scores).max(axis=1)
+    odds_against = (rivals + 1e-12) / (likelihoods + 1e-12)
+    decision = Decision(targets.labels, targets.multilabel, {}, bool(given.any(axis=1).all()))
+    suggested = decision.name(decision.choose(scores))
+    kappa, z = lead_over_chance(decision.name(given), suggested)
+    can_judge = bool(kappa >= _USEFUL_KAPPA and z > SIGNIFICANT_Z)
+    count = top or int((odds_against > 1).sum()) * can_judge
     return [
-        _finding(MISLABELLED, dataset, index)._replace(
-            suggested=", ".join(judged.suggested[index]),
-            label_score=float(f"{judged.label_scores[index]:.3g}"),
+        _finding(MISLABELLED, dataset, row)._replace(
+            suggested=", ".join(suggested[row]), label_score=float(f"{likelihoods[row]:.3g}")
         )
-        for index in order[:count].tolist()
-    ]
+        for row in np.argsort(-odds_against, kind="stable")[:count].tolist()
+    ], can_judge
 
 
 def _copies(groups: np.ndarray) -> dict[int, list[int]]:

@@ -8,11 +8,9 @@ from typing import Any
 from spacy.language import Language
 
 from gistline.data.phrases import counted
-from gistline.pipeline.ngram_textcat import NgramTextcat
-from gistline.pipeline.summary import summary_of
-from gistline.pipeline.topic_tagger import TopicTagger
-from gistline.workflow.parts import find
-from gistline.workflow.predict import decision_of
+from gistline.runtime.model import Model
+from gistline.runtime.record import TrainingRecord
+from gistline.workflow.storage import AnyModel, as_model, as_pipeline
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]|#!~$]")
 _HELD_OUT_SCORES = {"accuracy": "Accuracy", "macro_f1": "Macro F1", "micro_f1": "Micro F1"}
@@ -23,52 +21,53 @@ _DEVELOPMENT_SCORES = {
 }
 
 
-def model_card(nlp: Language) -> str:
+def model_card(nlp: AnyModel) -> str:
     """Markdown: what the pipeline does, its training data, its scores and its settings."""
+    model, nlp = as_model(nlp), as_pipeline(nlp)
     sections = {
-        "Training data": _training_data(summary_of(nlp)),
-        "Scores": _scores(nlp),
-        "Topics": _topics(nlp),
-        "Settings": _settings(nlp),
+        "Training data": _training_data(model.record),
+        "Scores": _scores(model, nlp),
+        "Topics": _topics(model),
+        "Settings": _settings(model, nlp),
         "Limits": [
             "The pipeline knows only the language and the subjects of its training data, and "
             "repeats any bias in them. Evaluate it on your own texts before you rely on it.",
             "It stores no documents, but its vocabulary has words and phrases from the data.",
         ],
     }
-    blocks = [f"# {_plain(nlp.lang)}\\_{_plain(nlp.meta['name'])}", _purpose(nlp)]
-    for title, own in sections.items():
-        blocks += [f"## {title}", *own] if own else []
+    blocks = [f"# {_plain(nlp.lang)}\\_{_plain(nlp.meta['name'])}", _purpose(model, nlp)]
+    for title, section in sections.items():
+        blocks += [f"## {title}", *section] if section else []
     return "\n\n".join(blocks) + "\n"
 
 
-def _purpose(nlp: Language) -> str:
+def _purpose(model: Model, nlp: Language) -> str:
     jobs = []
-    if decision := decision_of(nlp):
+    if decision := model.decision:
         how_many = "any" if decision.multilabel else "one"
         jobs.append(f"gives a text {how_many} of {counted(len(decision.labels), 'label')}")
-    if tagger := find(nlp, TopicTagger):
-        jobs.append(f"describes a text as a mix of {counted(len(tagger.fitted.names), 'topic')}")
+    if model.topics:
+        jobs.append(f"describes a text as a mix of {counted(len(model.topics.names), 'topic')}")
     does = f" It {' and '.join(jobs)}." if jobs else ""
     return f"A spaCy pipeline made with Gistline, version {_plain(nlp.meta['version'])}.{does}"
 
 
-def _training_data(summary: dict[str, Any]) -> list[str]:
-    if "texts" not in summary:
+def _training_data(record: TrainingRecord) -> list[str]:
+    if not record.texts:
         return ["No summary of the training data was recorded."]
-    total, counts = summary["texts"], summary["label_counts"]
-    blocks = [f"{counted(total, 'text')} of {summary['mean_characters']:,} characters on average."]
+    total, counts = record.texts, record.label_counts
+    blocks = [f"{counted(total, 'text')} of {record.mean_characters:,} characters on average."]
     rows = [(label, f"{count:,}", f"{count / total:.1%}") for label, count in counts.items()]
     return blocks + _table(("Label", "Texts", "Share"), rows)
 
 
-def _scores(nlp: Language) -> list[str]:
+def _scores(model: Model, nlp: Language) -> list[str]:
     blocks: list[str] = []
-    if held_out := summary_of(nlp).get("held_out"):
+    if held_out := model.record.held_out:
         rows = [(name, f"{held_out[key]:.3f}") for key, name in _HELD_OUT_SCORES.items()]
         by_label = [
-            (label, *(f"{own[key]:.3f}" for key in ("precision", "recall", "f1")), own["support"])
-            for label, own in held_out["per_label"].items()
+            (label, *(f"{row[key]:.3f}" for key in ("precision", "recall", "f1")), row["support"])
+            for label, row in held_out["per_label"].items()
         ]
         blocks += ["On texts that were held out of training:", *_table(("Score", "Value"), rows)]
         if held_out.get("refitted"):
@@ -82,8 +81,7 @@ def _scores(nlp: Language) -> list[str]:
     ]
     if rows:
         blocks += ["On the development set:", *_table(("Score", "Value"), rows)]
-    textcat = find(nlp, NgramTextcat)
-    if textcat and (validation := textcat.fitted.validation):
+    if model.classifier and "score" in (validation := model.classifier.readout.validation):
         blocks.append(
             f"Micro F1 was {validation['score']:.3f} in cross-validation on "
             f"{counted(int(validation['texts']), 'training text')}. These texts also guided the "
@@ -92,23 +90,24 @@ def _scores(nlp: Language) -> list[str]:
     return blocks or ["No scores were recorded. `gistline evaluate` measures them."]
 
 
-def _topics(nlp: Language) -> list[str]:
-    if (tagger := find(nlp, TopicTagger)) is None:
+def _topics(model: Model) -> list[str]:
+    if model.topics is None:
         return []
-    shares = (f"{weight:.1%}" for weight in tagger.fitted.weights)
-    return _table(("Topic", "Share of the words"), zip(tagger.fitted.names, shares, strict=True))
+    shares = (f"{weight:.1%}" for weight in model.topics.weights)
+    return _table(("Topic", "Share of the words"), zip(model.topics.names, shares, strict=True))
 
 
-def _settings(nlp: Language) -> list[str]:
+def _settings(model: Model, nlp: Language) -> list[str]:
     rows = []
     for name in nlp.pipe_names:
         options = _flatten(nlp.get_pipe_config(name))
         rows.append((name, ", ".join(options)))
     blocks = _table(("Component", "Settings"), rows)
-    if textcat := find(nlp, NgramTextcat):
-        members = (f"- {_plain(own.settings.describe())}" for own in textcat.fitted.members)
+    if model.ngrams:
+        members = (f"- {_plain(member.settings.describe())}" for member in model.ngrams.members)
         blocks += ["The classifier that was fitted:", "\n".join(members)]
-        thresholds = [(label, f"{score:g}") for label, score in textcat.thresholds.items()]
+    if model.decision:
+        thresholds = [(label, f"{score:g}") for label, score in model.decision.thresholds.items()]
         if len({score for _, score in thresholds}) == 1 < len(thresholds):
             thresholds = [(counted(len(thresholds), "label"), thresholds[0][1])]
         blocks += _table(("Label", "Predicted from a score of"), thresholds)

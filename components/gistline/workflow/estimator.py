@@ -1,7 +1,7 @@
 """The classifier as a scikit-learn estimator on raw texts."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -10,16 +10,17 @@ from sklearn.preprocessing import LabelEncoder
 from sklearn.utils.multiclass import check_classification_targets, is_multilabel
 from sklearn.utils.validation import check_is_fitted
 
+from gistline.classify.decision import Decision
 from gistline.data.dataset import Dataset, as_texts
 from gistline.errors import GistlineError
-from gistline.pipeline.ngram_textcat import NgramTextcat
-from gistline.workflow.parts import need
-from gistline.workflow.predict import predict
-from gistline.workflow.train import train_dataset
+from gistline.fitting import fit
+from gistline.models.registry import DEFAULT
+from gistline.runtime.spec import make_spec
+from gistline.workflow.storage import as_pipeline
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
-    """`y` is a label for each text, or an indicator matrix. `nlp_` is the fitted pipeline."""
+    """`y` is a label for each text, or an indicator matrix."""
 
     def __init__(
         self,
@@ -38,7 +39,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         texts, self.multilabel_ = _texts(X), is_multilabel(y)
         if self.multilabel_:
             matrix = csr_matrix(y) > 0  # "No" may be −1, or a zero that is stored.
-            self.classes_ = np.arange(matrix.shape[1])
+            # As in scikit-learn's forests. Two plain numbers would pass for one binary label.
+            self.classes_: Any = [np.arange(2)] * matrix.shape[1]
             numbers = np.split(matrix.indices, matrix.indptr[1:-1])
         else:
             encoder = LabelEncoder().fit(y)
@@ -48,17 +50,24 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         # The pipeline's labels are places in `classes_`, which keeps their types and spellings.
         dataset = Dataset(texts, [tuple(map(str, row)) for row in numbers], self.multilabel_)
         components = {"ngram_textcat": {"settings": self.settings or {}}}
-        self.nlp_ = train_dataset(
-            dataset, self.lang, 0, self.tune, self.seed, components=components
-        )
+        spec = make_spec(DEFAULT, self.lang, 0, self.tune, self.seed, components)
+        self.model_ = fit(dataset, spec)
         return self
 
+    @property
+    def nlp_(self) -> Any:
+        """The fitted model as a spaCy pipeline."""
+        return as_pipeline(self.model_)
+
     def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
-        return self._by_class(self._scores(X))
+        scores = self._by_class(self._scores(X))
+        # scikit-learn holds a row's sum to the precision of float64.
+        return scores if self.multilabel_ else scores / scores.sum(axis=1, keepdims=True)
 
     def predict(self, X: Iterable[Any]) -> np.ndarray:
+        """scikit-learn has no way to abstain, so a text with no known word gets a label too."""
         scores = self._scores(X)
-        chosen = self._by_class(need(self.nlp_, NgramTextcat).decision.choose(scores))
+        chosen = self._by_class(cast(Decision, self.model_.decision).choose(scores))
         return chosen.astype(int) if self.multilabel_ else self.classes_[chosen.argmax(axis=1)]
 
     def __sklearn_tags__(self) -> Any:
@@ -69,11 +78,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Iterable[Any]) -> np.ndarray:
         check_is_fitted(self)
-        return predict(self.nlp_, _texts(X)).scores
+        return self.model_.predict(_texts(X)).scores
 
     def _by_class(self, by_label: np.ndarray) -> np.ndarray:
         by_class = np.zeros((len(by_label), len(self.classes_)))
-        by_class[:, list(map(int, need(self.nlp_, NgramTextcat).labels))] = by_label
+        by_class[:, list(map(int, self.model_.labels))] = by_label
         return by_class
 
 

@@ -1,35 +1,30 @@
-"""Why a pipeline's classifier decides as it does."""
+"""Why a classifier decides as it does."""
 
-from spacy.language import Language
-
+from gistline.classify.explanation import Explanation
 from gistline.data.cells import cell_text
 from gistline.data.dataset import as_texts
+from gistline.errors import GistlineError
 from gistline.models.ngrams import evidence
-from gistline.models.ngrams.evidence import Explanation, StrongTerm
-from gistline.pipeline.ngram_textcat import NgramTextcat
-from gistline.pipeline.routes import corpus_before
-from gistline.workflow.parts import need
+from gistline.workflow.storage import AnyModel, as_model
+
+_NO_NGRAMS = "This pipeline has no ngram_textcat, the n-gram classifier. Train one on labels."
 
 
-class DisplayedExplanation(Explanation):
-    def _repr_html_(self) -> str:
-        from gistline.display import explanation_html
-
-        return explanation_html(self)
-
-
-def explain(nlp: Language, text: str, label: str | None = None) -> Explanation:
-    """The n-grams behind the score of `label`; by default, of the predicted label."""
-    textcat = need(nlp, NgramTextcat)
-    (batch,) = corpus_before(textcat, as_texts([text])).batches
-    label = None if label is None else cell_text(label)
-    return DisplayedExplanation(**vars(evidence.explain(textcat.fitted, batch, label)))
+def explain(nlp: AnyModel, text: str, label: str | None = None) -> Explanation:
+    """The terms behind the score of `label`; by default, of the predicted label."""
+    model = as_model(nlp)
+    if model.classifier is None:
+        raise GistlineError(_NO_NGRAMS)
+    (batch,) = model.corpus(as_texts([text]), model.classifier).batches
+    return model.classifier.explain(batch, None if label is None else cell_text(label))
 
 
 def strongest_terms(
-    nlp: Language, count: int = 20, length: int | None = None, label: str | None = None
-) -> dict[str, list[StrongTerm]]:
+    nlp: AnyModel, count: int = 20, length: int | None = None, label: str | None = None
+) -> dict[str, list[evidence.StrongTerm]]:
     """For each label, or just `label`, its strongest terms; only of `length` words, if given."""
-    model = need(nlp, NgramTextcat).fitted
-    labels = model.decision.labels if label is None else [cell_text(label)]
-    return {own: evidence.strongest_terms(model, own, count, length) for own in labels}
+    model = as_model(nlp)
+    if model.ngrams is None:
+        raise GistlineError(_NO_NGRAMS)
+    labels = model.labels if label is None else [cell_text(label)]
+    return {name: evidence.strongest_terms(model.ngrams, name, count, length) for name in labels}

@@ -48,8 +48,7 @@ def _three_ways(
     labelled = bool(rows.label_counts())
     if labelled and test is None:
         rows, test = split(rows, test_share, reading.seed)
-    for note in rows.notes:
-        logger.warning(note)
+    rows.log_notes()
     if not labelled:
         logger.info("With no labels to score, dev and test repeat the training texts")
         sample = rows.take(range(0, len(rows), len(rows) // _MOST_DEV_ROWS + 1))
@@ -66,7 +65,7 @@ def _three_ways(
 def _write_config(
     source: Path, target: Path, train: Dataset, lang: str | None, topics: int | str | None
 ) -> None:
-    from gistline.workflow.configs import config_text, fit_config, read_config
+    from gistline.pipeline.configs import config_text, fit_config, read_config, set_readers
 
     config = read_config(source)
     fit_config(config, train, lang, topics)
@@ -74,7 +73,5 @@ def _write_config(
     options: dict[str, object] = {"text": "text", "label_separator": "none"}
     if train.label_counts():
         options |= {"label": "labels" if train.multilabel else "label", "checked_labels": True}
-    for name in ("train", "dev"):
-        reader = {"@readers": "gistline.Corpus.v1", "path": f"${{paths.{name}}}"}
-        config["corpora"][name] = reader | {"options": dict(options)}
+    set_readers(config, options)
     target.write_text(config_text(config), encoding="utf-8")

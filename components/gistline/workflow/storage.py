@@ -1,16 +1,29 @@
-"""Opens and saves pipelines for the command line: whole or not at all, with plain errors."""
+"""Opens and saves pipelines: whole or not at all, and with plain errors.
 
-from collections.abc import Sequence
+spaCy is imported only to save, and to open a pipeline that needs it in order to run.
+"""
+
+import importlib.metadata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Union
 
-import spacy
-from spacy.language import Language
+from confection import Config
 
+from gistline.data.options import ReadOptions
 from gistline.data.outputs import OutputFolder
-from gistline.errors import GistlineError
-from gistline.pipeline.component import STATE_FILE
-from gistline.pipeline.strings import without_text_strings
+from gistline.errors import GistlineError, MissingPart
+from gistline.runtime.loading import read_model
+from gistline.runtime.model import Model
+from gistline.saving import STATE_FILE
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+AnyModel = Union[Model, "Language"]
+"""What `gistline.load` gives, or what `spacy.load` does."""
 
 _KIND = "pipeline"
 _VOCAB_FILES = ("key2row", "lookups.bin", "strings.json", "vectors", "vectors.cfg")
@@ -18,22 +31,59 @@ _SPACY_FILES = ("config.cfg", "meta.json", "tokenizer", *(f"vocab/{name}" for na
 _COMPONENT_FILES = (STATE_FILE, "chosen.cfg")
 
 
-def load_pipeline(model: str | Path) -> Language:
-    """`model` is a pipeline's folder, or the name of an installed pipeline."""
-    OutputFolder(Path(model), _KIND).finish_interrupted()
-    if not (_is_pipeline(Path(model)) or spacy.util.is_package(str(model))):
-        raise GistlineError(
-            f"{model} is not a pipeline. Give the folder that gistline train or spacy train wrote."
-        )
-    try:
+def load(model: str | Path) -> Model:
+    """Open a pipeline's folder, or an installed pipeline by its name, for `gistline.predict`."""
+    with _opening(model) as folder:
+        return read_model(folder) or as_model(load_pipeline(model))
+
+
+def load_pipeline(model: str | Path) -> "Language":
+    """As `spacy.load`, with plain errors."""
+    import spacy
+
+    with _opening(model):
         return spacy.load(Path(model) if Path(model).exists() else model)
-    except GistlineError:
-        raise
-    except Exception as error:  # spaCy raises nearly anything for a damaged config or vocabulary.
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
+
+
+def find_folder(model: str | Path) -> Path:
+    """The folder of a saved pipeline, or of an installed one."""
+    OutputFolder(Path(model), _KIND).finish_interrupted()
+    folders = [Path(model)]
+    if not Path(model).exists():
+        with suppress(ModuleNotFoundError, ValueError):
+            package = importlib.metadata.distribution(str(model)).locate_file(str(model))
+            folders = sorted(Path(str(package)).glob("*-*"))
+    if folder := next(filter(_is_pipeline, folders), None):
+        return folder
+    raise GistlineError(
+        f"{model} is not a pipeline. Give the folder that gistline train or spacy train wrote."
+    )
+
+
+def as_model(nlp: AnyModel) -> Model:
+    """Every function that takes a model or a pipeline starts here."""
+    if isinstance(nlp, Model):
+        return nlp
+    if not hasattr(nlp, "pipeline"):
         raise GistlineError(
-            f"{model} cannot be opened ({cause}). Copy the pipeline again, or retrain it."
-        ) from error
+            f"Expected a pipeline, not {type(nlp).__name__}. Open a saved one with gistline.load."
+        )
+    from gistline.pipeline.model import PipelineModel
+
+    return PipelineModel(nlp)
+
+
+def as_pipeline(nlp: AnyModel) -> "Language":
+    """The other way round."""
+    from gistline.pipeline.assembly import to_pipeline
+
+    return to_pipeline(nlp) if isinstance(nlp, Model) else nlp
+
+
+def reading_for(model: Model, reading: ReadOptions) -> ReadOptions:
+    """`reading`, with what the model remembers of its training data to settle any doubt."""
+    # A classifier of spaCy's own has labels too, and no record.
+    return replace(model.record.reading_alike(reading), known_labels=tuple(model.labels))
 
 
 def check_destination(folder: Path, inputs: Sequence[Path] = ()) -> None:
@@ -41,14 +91,33 @@ def check_destination(folder: Path, inputs: Sequence[Path] = ()) -> None:
     _destination(folder, inputs)
 
 
-def save_pipeline(nlp: Language, folder: str | Path, inputs: Sequence[Path] = ()) -> None:
+def save_pipeline(nlp: AnyModel, folder: str | Path, inputs: Sequence[Path] = ()) -> None:
     """As `nlp.to_disk`, but whole or not at all, and without the words of its Docs.
 
     Only the files of an earlier Gistline pipeline are replaced. The rest of the folder stays.
     """
+    from gistline.pipeline.shipping import for_saving
+
+    nlp = as_pipeline(nlp)
     loaded_from_it = nlp.path is not None and Path(nlp.path).resolve() == Path(folder).resolve()
     with _destination(Path(folder), inputs, loaded_from_it).writing() as draft:
-        without_text_strings(nlp).to_disk(draft)
+        for_saving(nlp).to_disk(draft)
+
+
+@contextmanager
+def _opening(model: str | Path) -> Iterator[Path]:
+    folder = find_folder(model)
+    try:
+        yield folder
+    except (GistlineError, MemoryError):
+        raise
+    except ImportError as error:
+        raise MissingPart(f"{model} needs a library that cannot be imported: {error}") from error
+    except Exception as error:  # A damaged config or vocabulary raises nearly anything.
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise GistlineError(
+            f"{model} cannot be opened ({cause}). Copy the pipeline again, or retrain it."
+        ) from error
 
 
 def _destination(
@@ -77,7 +146,7 @@ def _pipeline_files(folder: Path) -> list[str]:
     if not _is_pipeline(folder):
         return []
     try:
-        config = spacy.util.load_config(folder / "config.cfg")
+        config = Config().from_disk(folder / "config.cfg", interpolate=False)
         tokenizer = config["nlp"]["tokenizer"]["@tokenizers"]
         factories = {name: block.get("factory", "") for name, block in config["components"].items()}
     except Exception:  # The parser raises nearly anything for another program's config.

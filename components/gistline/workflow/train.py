@@ -1,15 +1,31 @@
-"""Texts and labels to a trained pipeline."""
+"""Trains a pipeline on texts and labels, or on files with some rows held out to score it."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 
 from gistline.data.dataset import Dataset
+from gistline.data.inputs import Paths, path_list
+from gistline.data.options import ReadOptions
+from gistline.data.phrases import counted
+from gistline.data.read import read_dataset, read_splits
+from gistline.data.split import split
 from gistline.errors import GistlineError
-from gistline.workflow.fitting import Configs, fit_pipeline
-from gistline.workflow.inputs import log_notes
-from gistline.workflow.neural import train_neural
+from gistline.fitting import fit
+from gistline.models.neural.spec import NetworkSpec
+from gistline.models.registry import DEFAULT
+from gistline.pipeline.assembly import to_pipeline
+from gistline.runtime.evaluation import Evaluation
+from gistline.runtime.model import Model
+from gistline.runtime.spec import Components, Spec, make_spec
+from gistline.workflow.evaluate import evaluate_dataset
+from gistline.workflow.storage import check_destination, save_pipeline
+
+logger = logging.getLogger("gistline")
 
 
 def train(
@@ -20,8 +36,8 @@ def train(
     tune: bool = True,
     seed: int = 0,
     *,
-    model: str = "ngrams",
-    components: Configs | None = None,
+    model: str = DEFAULT,
+    components: Components | None = None,
 ) -> Language:
     """Train a pipeline.
 
@@ -35,24 +51,74 @@ def train(
     components: Config for each component by name, as in a `spacy train` config. For example
         `{"stopword_filter": {"add": ["movie"]}}`.
     """
+    spec = make_spec(model, lang, topics, tune, seed, components)
     dataset = Dataset.from_values(texts, labels)
-    log_notes(dataset.notes)
+    dataset.log_notes()
     if labels is not None and len(dataset) and not dataset.label_counts():
         raise GistlineError("Every label is missing. For topics alone, pass labels=None.")
-    if model != "ngrams":
-        return train_neural(dataset, model, lang, topics, seed, components=components)
-    return train_dataset(dataset, lang, topics, tune, seed, components=components)
+    return to_pipeline(fit(dataset, spec))
 
 
-def train_dataset(
-    dataset: Dataset,
-    lang: str | None = None,
-    topics: int | str | None = None,
-    tune: bool = True,
-    seed: int = 0,
+def train_files(
+    paths: Paths,
+    output: Path,
+    reading: ReadOptions,
+    spec: Spec,
     *,
-    components: Configs | None = None,
-) -> Language:
-    """As `train`, for data that has been read already."""
-    classifier = {"ngram_textcat": {"tune": tune}} if any(dataset.labels) else {}
-    return fit_pipeline(dataset, lang, classifier, topics, seed, components)
+    test_paths: Sequence[Path] = (),
+    test_share: float = 0.2,
+    unlabelled_paths: Sequence[Path] = (),
+) -> tuple[Model, Evaluation | None]:
+    """Train on `paths` and save to `output`. Gives the model and its held-out scores.
+
+    The test rows are `test_paths`, or those that the input sets apart, or else `test_share` of it.
+    Only in the last case does the model go on to learn from them, if it is cheap to refit.
+    """
+    inputs = [*map(Path, path_list(paths)), *test_paths, *unlabelled_paths]
+    check_destination(output, inputs)
+    if isinstance(spec.classifier, NetworkSpec) and not spec.classifier.work_dir:
+        spec = replace(spec, classifier=spec.classifier.but(work_dir=f"{output}.checkpoints"))
+    dataset, test = read_splits(paths, reading)
+    dataset.log_notes()
+    if test_paths:
+        test = _read_test_files(dataset, test_paths, reading)
+    extra = _read_unlabelled(dataset, unlabelled_paths, reading)
+    rows, refits = dataset, False
+    if test is None and any(dataset.labels):
+        rows, test = split(dataset, test_share, reading.seed)
+        rows.log_notes()
+        refits = bool(test and spec.classifier and spec.classifier.refits)
+    model = fit(
+        rows.with_unlabelled(extra), replace(spec, topics=None) if refits else spec, reading
+    )
+    held_out = evaluate_dataset(model, test) if test and model.classifier else None
+    if refits:
+        logger.info("Refitting on all %s, the held-out ones too", counted(len(dataset), "row"))
+        spec = replace(spec, lang=model.lang)
+        model = fit(dataset.with_unlabelled(extra), spec, reading, previous=model.classifier)
+    if held_out:
+        scores = held_out.to_json(misclassified=False) | {"refitted": refits}
+        model.record = model.record.but(held_out=scores)
+    save_pipeline(model, output, inputs)
+    if isinstance(spec.classifier, NetworkSpec):
+        spec.classifier.discard_checkpoints()
+    return model, held_out
+
+
+def _read_test_files(dataset: Dataset, paths: Sequence[Path], reading: ReadOptions) -> Dataset:
+    test = read_dataset(paths, dataset.reading_alike(reading))
+    test.log_notes()
+    if not (test.label_counts() and dataset.label_counts()):
+        raise GistlineError("--test needs labels on both sides. Choose their column with --label.")
+    if shared := sum(map(set(dataset.texts).__contains__, test.texts)):
+        logger.warning("The training data also has %s of --test.", counted(shared, "text"))
+    return test
+
+
+def _read_unlabelled(dataset: Dataset, paths: Sequence[Path], reading: ReadOptions) -> list[str]:
+    if not paths:
+        return []
+    options = ReadOptions(encoding=reading.encoding, ignore_labels=True)
+    extra = read_dataset(paths, dataset.reading_alike(options))
+    extra.log_notes()
+    return extra.texts

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from gistline.classify.folds import Folds
 from gistline.classify.targets import Targets
 from gistline.data.dataset import Dataset
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
 from gistline.models.ngrams.grid import GridRow, search
-from gistline.models.ngrams.validation import Folds
-from gistline.pipeline.assembly import assemble
+from gistline.models.ngrams.validation import Validator
 from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
+from gistline.text.stopwords import make_wording
 
 USUAL_GRID: dict[str, list[Any]] = {"ngrams": [(1, 1), (1, 2), (1, 3)], "C": [0.1, 0.3, 1, 3, 10]}
 
@@ -44,20 +45,18 @@ def tune_dataset(
     plain: Take the remaining options from plain word counts, and not from the usual model.
     """
     dataset = dataset.labelled()
-    targets = Targets.from_labels([row or () for row in dataset.labels], dataset.multilabel)
+    targets = Targets.of(dataset)
     if not 2 <= folds <= len(dataset):
         raise GistlineError(f"folds = {folds} is not possible. Give from 2 to {len(dataset):,}.")
-    nlp = assemble(
-        choose_language(lang, dataset.texts),
-        {"lemma_normalizer": {"mode": lemma_mode}, "stopword_filter": {"base": stop_words}},
-    )
-    wording = nlp.get_pipe("stopword_filter").wording  # type: ignore[attr-defined]
+    wording = make_wording(choose_language(lang, dataset.texts), lemma_mode, stop_words)
+    dealt = Folds(dataset.texts, targets, seed, folds)
     return search(
-        Folds(Corpus(dataset.texts), targets, wording, folds, seed), grid, fixed or {}, plain
+        Validator(Corpus(dataset.texts), targets, wording, dealt), grid, fixed or {}, plain
     )
 
 
 def best_row(rows: Sequence[GridRow]) -> GridRow:
+    """The row with the highest mean score."""
     return max(rows, key=lambda row: row.mean)
 
 
@@ -75,6 +74,7 @@ def grid_table(rows: Sequence[GridRow]) -> tuple[list[str], list[list[Any]]]:
 
 
 def save_grid(rows: Sequence[GridRow], path: Path, inputs: Sequence[str | Path] = ()) -> None:
+    """Write `grid_table` to a file."""
     columns, cells = grid_table(rows)
     with write_table(path, columns, inputs=inputs) as write:
         write(cells)

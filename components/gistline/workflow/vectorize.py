@@ -4,32 +4,30 @@ from collections.abc import Iterable
 from typing import Any
 
 from scipy.sparse import csr_matrix, hstack
-from spacy.language import Language
 
 from gistline.data.dataset import as_texts
 from gistline.errors import GistlineError
 from gistline.features.rows import stack
+from gistline.models.topics.model import TopicModel
 from gistline.native.threads import in_parallel
-from gistline.pipeline.ngram_textcat import NgramTextcat
-from gistline.pipeline.routes import corpus_before
-from gistline.pipeline.topic_tagger import TopicTagger
+from gistline.workflow.storage import AnyModel, as_model
 
 
-def vectorize(nlp: Language, texts: Iterable[Any], component: str = "ngram_textcat") -> csr_matrix:
+def vectorize(nlp: AnyModel, texts: Iterable[Any], component: str = "ngram_textcat") -> csr_matrix:
     """Texts × the component's `terms`: weighted values for the classifier, counts for topics."""
-    pipes = {
-        name: pipe for name, pipe in nlp.components if isinstance(pipe, NgramTextcat | TopicTagger)
-    }
-    if component not in pipes:
-        raise GistlineError(
-            f'"{component}" has no matrix. In this pipeline, choose from: {", ".join(pipes)}.'
-        )
-    pipe = pipes[component]
-    if isinstance(pipe, TopicTagger):
-        makers = [pipe.fitted.counter.count]
-    else:
-        makers = [member.matrix for member in pipe.fitted.members]
-    batches = corpus_before(pipe, as_texts(texts)).batches
+    model = as_model(nlp)
+    readers: dict[str, Any] = {"ngram_textcat": model.ngrams, "topic_tagger": model.topics}
+    # A pipeline may have its components under other names.
+    readers |= {name: getattr(pipe, "fitted", None) for name, pipe in getattr(nlp, "pipeline", ())}
+    if (reader := readers.get(component)) is None or reader not in (model.ngrams, model.topics):
+        names = (name for name in readers if readers[name])
+        raise GistlineError(f'"{component}" has no matrix. Choose from: {", ".join(names)}.')
+    makers = (
+        [reader.counter.count]
+        if isinstance(reader, TopicModel)
+        else [m.matrix for m in reader.members]
+    )
+    batches = model.corpus(as_texts(texts), reader).batches
     matrix = hstack([stack(in_parallel(make, batches)).to_scipy() for make in makers], "csr")
     matrix.sort_indices()
     return matrix

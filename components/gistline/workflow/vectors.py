@@ -6,14 +6,14 @@ from typing import Any
 
 from spacy.language import Language
 
-from gistline.models.vectors.settings import VectorSettings
+from gistline.models.vectors.sources import open_vectors
+from gistline.models.vectors.spec import VectorSettings
 from gistline.models.vectors.word2vec import train_word2vec
 from gistline.pipeline.assembly import assemble
-from gistline.pipeline.dense.vocab import open_vectors, set_vectors
+from gistline.pipeline.dense.vocab import set_vectors
 from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
-from gistline.text.stopwords import stop_list
-from gistline.text.view import Wording
+from gistline.text.stopwords import make_wording
 
 
 def train_vectors(
@@ -25,14 +25,14 @@ def train_vectors(
     """A pipeline of the tokenizer and word2vec vectors. See `VectorSettings` for `settings`."""
     parsed = VectorSettings.parse(settings or {})
     lang = choose_language(lang, texts)
-    nlp = assemble(lang, {})
-    wording = Wording(lang, "dictionary", stop_list("language", lang))
+    nlp = assemble(lang, [])
+    wording = make_wording(lang, "dictionary", "language")
     set_vectors(nlp, train_word2vec(Corpus(texts), wording, parsed, seed))
     return nlp
 
 
 def import_vectors(source: Path, lang: str = "xx", max_words: int | None = None) -> Language:
     """A pipeline of the tokenizer and the first `max_words` vectors of a file."""
-    nlp = assemble(lang, {})
+    nlp = assemble(lang, [])
     set_vectors(nlp, open_vectors(source, max_words))
     return nlp

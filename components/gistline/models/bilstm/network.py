@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from gistline.models.bilstm.spec import BiLstmShape
 from gistline.models.neural.network import Network, pad
-from gistline.models.neural.settings import BiLstmShape
 
 # The recipe's 16 units are a bottleneck for many labels.
 _NARROWEST_TOP, _WIDEST_TOP = 16, 256

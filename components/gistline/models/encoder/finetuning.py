@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from gistline.models.encoder.spec import TransformerSettings
 from gistline.models.encoder.torch_encoder import Encoder
 from gistline.models.neural.network import Network
-from gistline.models.neural.settings import TransformerSettings
 
 _BASE_WIDTH, _BASE_RATE = 768, 2e-5
 _OUTPUT_PACE = 20.0  # The output starts from nothing, so it must learn faster than the rest.

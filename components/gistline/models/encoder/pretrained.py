@@ -38,6 +38,7 @@ def load_pretrained(name: str) -> HFObjects:
             "Choose one such as FacebookAI/roberta-base."
         )
     model.float()  # Some are published in half precision, which is too coarse to train.
+    model.config.dtype = model.dtype  # Loading builds the model in the precision of its config.
     return loaded
 
 

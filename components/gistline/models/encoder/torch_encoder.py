@@ -15,7 +15,7 @@ from spacy_transformers.data_classes import HFObjects
 
 from gistline.models.neural.devices import uses_bfloat16
 from gistline.models.neural.network import by_length, pad
-from gistline.models.neural.settings import Precision
+from gistline.models.neural.spec import Precision
 from gistline.text.cleaning import clean, mend_surrogates
 
 _WIDTH_STEP = 8

@@ -5,7 +5,10 @@ import os
 import torch
 from thinc.api import get_torch_default_device
 
-from gistline.models.neural.settings import Precision
+from gistline.models.neural.spec import Precision
+from gistline.native.threads import thread_count
+
+torch.set_num_threads(min(torch.get_num_threads(), thread_count()))  # torch ignores CPU quotas.
 
 # OpenMP's threads do not survive a fork, so a worker of `nlp.pipe(n_process=2)` would wait for
 # them for ever. Windows does not fork.

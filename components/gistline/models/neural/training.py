@@ -21,7 +21,7 @@ from gistline.errors import GistlineError
 from gistline.models.neural.checkpoint import Checkpoint, Progress
 from gistline.models.neural.devices import current_device, device_of
 from gistline.models.neural.network import Network, by_length
-from gistline.models.neural.settings import Schedule
+from gistline.models.neural.spec import Schedule
 
 logger = logging.getLogger("gistline")
 
@@ -98,12 +98,14 @@ class Trainer:
         for rows in by_length(batch.sequences, self.network.ids_a_pass):
             sequences, targets = batch.take(np.array(rows))
             right = self.network.tensor(targets.dense()[:, targets.outputs].astype(np.float32))
-            measure = (
-                functional.cross_entropy
-                if targets.is_softmax
-                else functional.binary_cross_entropy_with_logits
-            )
-            loss = measure(self.network(sequences), right, reduction="sum")
+            weights, margins = self.network.tensor(targets.loss_weights()), self.network(sequences)
+            if targets.is_softmax:
+                losses = functional.cross_entropy(margins, right, reduction="none")[:, None]
+            else:
+                losses = functional.binary_cross_entropy_with_logits(
+                    margins, right, reduction="none"
+                )
+            loss = (weights * losses).sum()
             (loss / len(batch.targets)).backward()
             total += loss.item()
         if not np.isfinite(total):
@@ -126,7 +128,7 @@ class Trainer:
         scores = probabilities(margins, targets.multilabel)
         chosen = Decision(targets.labels, targets.multilabel).choose(scores)
         loss = float(calibrate([margins], targets).loss)
-        return {"dev_loss": loss, "dev_score": micro_f1(chosen, targets.dense())}
+        return {"dev_loss": loss, "dev_score": micro_f1(chosen, targets)}
 
 
 def _batches(

@@ -4,13 +4,15 @@ They were picked by cross-validation inside the training sets of the benchmark c
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gistline.classify.targets import Targets
 from gistline.models.ngrams.settings import WEIGHTING_OPTIONS, Settings
-from gistline.text.corpus import Corpus
 
-C_PATH = (0.1, 0.3, 1.0, 3.0)
+if TYPE_CHECKING:
+    from gistline.classify.targets import Targets
+    from gistline.text.corpus import Corpus
+
+SHORT_C_PATH = (0.1, 0.3, 1.0)
 _MOST_MARGINS_FOR_THE_LAST_C = 500_000
 
 _ALWAYS: dict[str, Any] = {"tf": "presence", "scale_rows": True, "select": 200_000}
@@ -26,7 +28,7 @@ _MOST_CHARACTERS_BY_OUTPUTS = 150_000_000
 
 
 def candidates(
-    corpus: Corpus, targets: Targets, lang: str, given: Mapping[str, Any]
+    corpus: "Corpus", targets: "Targets", lang: str, given: Mapping[str, Any]
 ) -> list[Settings]:
     """The settings worth trying, with the `given` options in each. The first does best alone."""
     lengths = (1, 3) if lang in _SPACELESS_LANGUAGES else (2, 5)
@@ -50,10 +52,10 @@ def candidates(
     return list(dict.fromkeys(_combine(option, given) for option in options))
 
 
-def c_path(targets: Targets) -> tuple[float, ...]:
+def c_path(targets: "Targets") -> tuple[float, ...]:
     """The largest C takes a third of the time, and a large task seldom wants it."""
     is_large = len(targets) * len(targets.outputs) > _MOST_MARGINS_FOR_THE_LAST_C
-    return C_PATH[:-1] if is_large else C_PATH
+    return SHORT_C_PATH if is_large else (*SHORT_C_PATH, 3.0)
 
 
 def check_given(given: Mapping[str, Any]) -> None:

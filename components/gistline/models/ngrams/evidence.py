@@ -2,65 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from gistline.classify.explanation import Evidence, Explanation
 from gistline.classify.familiarity import trust
-from gistline.errors import GistlineError
 from gistline.features.limits import best
-from gistline.models.ngrams.model import Classifier, Member
+from gistline.models.ngrams.member import Member
 from gistline.text.batch import Batch
 from gistline.text.vocabulary import DROPPED
 
-
-class Evidence(NamedTuple):
-    """One occurrence of a term, at `text[start:end]`. A positive weight speaks for the label."""
-
-    term: str
-    start: int
-    end: int
-    weight: float
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """`bias` and the weights of `evidence` add up to `margin`, from which `score` follows."""
-
-    text: str
-    label: str
-    score: float
-    margin: float
-    bias: float
-    evidence: list[Evidence]
-    """The strongest first."""
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"evidence": [item._asdict() for item in self.evidence]}
-
-    def character_weights(self) -> np.ndarray:
-        """For each character of the text, its part of the evidence, for highlighting."""
-        weights = np.zeros(len(self.text))
-        for _, start, end, weight in self.evidence:
-            weights[start:end] += weight / max(end - start, 1)
-        return weights
+if TYPE_CHECKING:
+    from gistline.models.ngrams.model import NgramClassifier
 
 
 class StrongTerm(NamedTuple):
+    """A term and its weight for one label."""
+
     term: str
     weight: float
     """For Naive Bayes without calibration, the log of the odds for the label."""
 
 
-def explain(model: Classifier, batch: Batch, label: str | None = None) -> Explanation:
+def explain(model: "NgramClassifier", batch: Batch, label: str | None = None) -> Explanation:
     """Explain the score of `label` for a batch of one text; by default, the predicted label's."""
+    readout, decision = model.readout, model.readout.decision
     margins, shares = model.margins(batch)
-    scores = model.probabilities(margins)
+    scores = readout.scores(margins, shares)
     if label is None:
-        label = model.decision.labels[(scores + model.decision.choose(scores)).argmax()]
-    output, sign = _output_of(model, label)
-    kept = trust(shares[0], model.enough_share)
+        label = decision.labels[(scores + decision.choose(scores)).argmax()]
+    output, sign = decision.output_of(label)
+    kept = trust(shares[0], readout.enough_known)
     weights: dict[tuple[str, int, int], float] = defaultdict(float)
     for member in model.members:
         for term, start, end, weight in _occurrences(member, batch, output):
@@ -70,18 +43,18 @@ def explain(model: Classifier, batch: Batch, label: str | None = None) -> Explan
     return Explanation(
         batch.texts[0],
         label,
-        float(scores[0, model.decision.labels.index(label)]),
+        float(scores[0, decision.labels.index(label)]),
         float(sign * margins[0, output]),
-        float(sign * (bias + (1 - kept) * model.base_margins[output])),
+        float(sign * (bias + (1 - kept) * readout.base_margins[output])),
         sorted(evidence, key=lambda item: -abs(item.weight)),
     )
 
 
 def strongest_terms(
-    model: Classifier, label: str, count: int, length: int | None = None
+    model: "NgramClassifier", label: str, count: int, length: int | None = None
 ) -> list[StrongTerm]:
     """The terms, of `length` words if given, with the largest weights for `label`."""
-    output, sign = _output_of(model, label)
+    output, sign = model.readout.decision.output_of(label)
     # Pieces of words mean little to a reader, so they are listed only if there is nothing else.
     members = [member for member in model.members if member.settings.tokens != "characters"]
     totals: dict[str, float] = defaultdict(float)
@@ -93,16 +66,6 @@ def strongest_terms(
             totals[member.counter.term(column)] += float(weights[column])
     ranked = sorted(totals.items(), key=lambda item: (-item[1], item[0]))
     return [StrongTerm(term, weight) for term, weight in ranked[:count] if weight > 0]
-
-
-def _output_of(model: Classifier, label: str) -> tuple[int, int]:
-    """Which margin scores `label`, and with which sign."""
-    labels = model.decision.labels
-    if label not in labels:
-        raise GistlineError(f'The model has no label "{label}". It has {", ".join(labels[:30])}.')
-    if len(model.base_margins) < len(labels):
-        return 0, 1 if label == labels[1] else -1
-    return labels.index(label), 1
 
 
 def _weights_of(member: Member, output: int) -> np.ndarray:

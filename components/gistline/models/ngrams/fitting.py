@@ -1,115 +1,106 @@
-"""Trains the classifier: validate, choose, fit on everything, calibrate."""
+"""Trains the n-gram classifier: validate, choose, fit on everything, calibrate."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gistline.classify.calibration import Tail, calibrate_with_tail, probabilities
-from gistline.classify.decision import Decision, learn_decision
+from gistline.classify.classifier import Task
+from gistline.classify.decision import Decision
 from gistline.classify.familiarity import content_flags, enough_share, known_shares
-from gistline.classify.metrics import micro_f1
+from gistline.classify.folds import Folds
+from gistline.classify.readout import Readout
 from gistline.classify.targets import Targets
 from gistline.errors import GistlineError
 from gistline.features.spilling import spilled
 from gistline.models.ngrams.candidates import c_path, candidates
 from gistline.models.ngrams.learners import fit_linear
-from gistline.models.ngrams.model import Classifier, Member
+from gistline.models.ngrams.member import Member
 from gistline.models.ngrams.settings import Settings
-from gistline.models.ngrams.spec import Plan
-from gistline.models.ngrams.tuning import FOLDS, Trial, choose_blend, held_out_parts
-from gistline.models.ngrams.validation import Folds
+from gistline.models.ngrams.spec import NgramSpec
+from gistline.models.ngrams.tuning import choose_blend
+from gistline.models.ngrams.validation import Trial, Validator
 from gistline.native.threads import in_parallel
 from gistline.text.corpus import Corpus
-from gistline.text.view import Wording
 
 logger = logging.getLogger("gistline")
-_NO_ROWS = np.empty(0, np.int64)
+
+# Folds are held out until they give this many texts, or as many margins as are quick to blend.
+_TEXTS_TO_CALIBRATE, _TEXTS_TO_TUNE, _ENOUGH_MARGINS = 2_000, 8_000, 300_000
 
 
-def fit_classifier(corpus: Corpus, targets: Targets, wording: Wording, plan: Plan) -> Classifier:
-    sample = corpus.sample_rows(plan.seed, targets.strata())
-    folds = Folds(corpus.take(sample), targets.take(sample), wording, FOLDS, plan.seed)
-    parts = held_out_parts(folds, plan.tunes) if plan.calibrate else []
-    held_out = folds.targets.take(np.concatenate([_NO_ROWS, *parts]))
-    blend, members = (_tune_and_fit if plan.tunes else _fit_as_planned)(folds, parts, plan)
-    folds.forget_counts()
+def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout]:
+    """Terms and settings are chosen on a bounded sample, and the weights learned from all texts."""
+    corpus, targets = task.corpus, _stated_targets(task.targets, spec.multilabel)
+    if task.previous and task.previous.ngrams:
+        spec = spec.but(settings=task.previous.ngrams.chosen)
+    rows = corpus.sample_rows(spec.seed, targets.strata())
+    sample, sampled = corpus.take(rows), targets.take(rows)
+    validator = Validator(sample, sampled, task.wording, Folds(sample.texts, sampled, spec.seed))
+    enough = _TEXTS_TO_TUNE if spec.tunes else _TEXTS_TO_CALIBRATE
+    parts = validator.folds.validation_parts(min(enough, _ENOUGH_MARGINS / len(targets.outputs)))
+    held_out = sampled.take(np.concatenate(parts))
+    options = spec.pinned or candidates(sample, sampled, task.wording.lang, spec.given)
+    if spec.tunes:
+        logger.info("Cross-validating %d kinds of features", len(options))
+        path = () if "C" in spec.given else c_path(sampled)
+        blend = choose_blend(validator.trials(options, parts, path), held_out)
+        members = validator.run([partial(validator.fit, trial.settings) for trial in blend])
+    elif spec.calibrate:
+        blend, members = _fit_beside_validation(validator, spec.pinned or options[:1], parts)
+    else:
+        blend, members = [], list(map(validator.fit, spec.pinned or options[:1]))
+    validator.forget_counts()
+    _check_terms(members, len(corpus))
+    if len(sample) < len(corpus):
+        members = [_refit_weights(member, corpus, targets) for member in members]
+    if spec.calibrate:
+        margins = np.sum([trial.settings.share * trial.margins for trial in blend], axis=0)
+        readout = Readout.learn(margins, held_out, targets, _enough_share(members[0], sample))
+    else:
+        decision = Decision(targets.labels, targets.multilabel, at_least_one=not targets.multilabel)
+        readout = Readout(decision, targets.base_margins(), {})
+    # With the calibration in the weights, a term's weight is its part of the log odds.
+    for place, member in enumerate(members):
+        logger.info("Classifier: %s", member.settings.describe())
+        factor, shift = readout.slope * member.settings.share, readout.shift / len(members)
+        members[place] = member._replace(linear=member.linear.scaled(factor, shift))
+    return tuple(members), replace(readout, slope=1.0, shift=0.0)
+
+
+def _stated_targets(targets: Targets, multilabel: bool | None) -> Targets:
+    if multilabel is False and (np.diff(targets.matrix.offsets) != 1).any():
+        raise GistlineError(
+            "ngram_textcat has multilabel = false, but some texts have several labels or none."
+        )
+    return targets if multilabel is None else replace(targets, multilabel=multilabel)
+
+
+def _fit_beside_validation(
+    validator: Validator, options: list[Settings], parts: list[np.ndarray]
+) -> tuple[list[Trial], list[Member]]:
+    """With nothing to choose, the final fits need not wait for those that calibrate them."""
+    members: list[Member] = []
+
+    def run(jobs: list[Callable[[], Any]]) -> list[Any]:
+        results = validator.run([partial(validator.fit, settings) for settings in options] + jobs)
+        members.extend(results[: len(options)])
+        return results[len(options) :]
+
+    return [trial for (trial,) in validator.trials(options, parts, run=run)], members
+
+
+def _check_terms(members: list[Member], texts: int) -> None:
     if not any(len(member.counter.nodes) for member in members):
         first = members[0].settings
         raise GistlineError(
-            f"No term is left in the {len(corpus):,} training texts with min_docs = "
+            f"No term is left in the {texts:,} training texts with min_docs = "
             f"{first.min_docs} and max_doc_share = {first.max_doc_share}. "
             "Copies of a text count once. Add different texts, or loosen these settings."
         )
-    if len(sample) < len(corpus):
-        members = [_refit_weights(member, corpus, targets) for member in members]
-    base_margins = targets.base_margins().astype(np.float32)
-    if not plan.calibrate:
-        decision = Decision(targets.labels, targets.multilabel, at_least_one=not targets.multilabel)
-        return Classifier(_scaled(members, 1, 0), decision, Tail(), base_margins, 0.0, {})
-
-    margins = np.sum([trial.settings.share * trial.margins for trial in blend], axis=0)
-    calibration = calibrate_with_tail(margins, held_out)
-    scores = probabilities(calibration.apply([margins]), targets.multilabel)
-    decision = learn_decision(scores, held_out)
-    score = micro_f1(decision.choose(scores), held_out.dense())
-    validation = {"texts": len(held_out), "loss": float(calibration.loss), "score": score}
-    scaled = _scaled(members, calibration.slopes[0], calibration.shift)
-    enough = _enough_share(members[0], folds.corpus)
-    tail = calibration.tail
-    return Classifier(scaled, decision, tail, tail.unbend(base_margins), enough, validation)
-
-
-def _fit_as_planned(
-    folds: Folds, parts: list[np.ndarray], plan: Plan
-) -> tuple[list[Trial], list[Member]]:
-    """With nothing to choose, the final fits run beside those that calibrate them."""
-    options = plan.pinned or _candidates(folds, plan)[:1]
-    finals: list[Callable[[], Any]] = [partial(folds.fit, settings) for settings in options]
-    results = folds.run(finals + _validations(folds, options, parts, []))
-    paths = _trials(options, results[len(options) :], []) if parts else []
-    return [trial for (trial,) in paths], results[: len(options)]
-
-
-def _tune_and_fit(
-    folds: Folds, parts: list[np.ndarray], plan: Plan
-) -> tuple[list[Trial], list[Member]]:
-    """The chosen members with their held-out margins, and their fits on all rows."""
-    options, held_out = _candidates(folds, plan), folds.targets.take(np.concatenate(parts))
-    logger.info("Cross-validating %d kinds of features", len(options))
-    path = () if "C" in plan.given else c_path(folds.targets)
-    margins = folds.run(_validations(folds, options, parts, path))
-    blend = choose_blend(_trials(options, margins, path), held_out)
-    return blend, folds.run([partial(folds.fit, trial.settings) for trial in blend])
-
-
-def _candidates(folds: Folds, plan: Plan) -> list[Settings]:
-    return candidates(folds.corpus, folds.targets, folds.wording.lang, plan.given)
-
-
-def _validations(
-    folds: Folds, options: list[Settings], parts: list[np.ndarray], path: Sequence[float]
-) -> list[Callable[[], Any]]:
-    """For each of `options`, a job for each part: along `path`, or else at its own C."""
-    for settings in options:
-        folds.counted(settings)
-    return [
-        partial(folds.validate, own, path or [own.C], part) for own in options for part in parts
-    ]
-
-
-def _trials(
-    options: list[Settings], margins: list[np.ndarray], path: Sequence[float]
-) -> list[list[Trial]]:
-    """The results of `_validations`, as each option's trials along C."""
-    paths, count = [], len(margins) // len(options)
-    for number, settings in enumerate(options):
-        joined = np.concatenate(margins[number * count : (number + 1) * count], axis=1)
-        steps = zip(path or [settings.C], joined, strict=True)
-        paths.append([Trial(settings.but(C=c), own) for c, own in steps])
-    return paths
 
 
 def _refit_weights(member: Member, corpus: Corpus, targets: Targets) -> Member:
@@ -118,15 +109,6 @@ def _refit_weights(member: Member, corpus: Corpus, targets: Targets) -> Member:
     with spilled(member.matrix, corpus.cut(remember=False)) as matrix:
         linear = fit_linear(matrix, targets, member.settings.learner, member.settings.C)
     return member._replace(linear=linear)
-
-
-def _scaled(members: list[Member], slope: float, shift: float) -> tuple[Member, ...]:
-    return tuple(
-        member._replace(
-            linear=member.linear.scaled(slope * member.settings.share, shift / len(members))
-        )
-        for member in members
-    )
 
 
 def _enough_share(member: Member, corpus: Corpus) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gistline.classify.targets import Targets
+from gistline.classify.targets import Targets, rows_by_label
 from gistline.errors import GistlineError
 from gistline.features.limits import best
 from gistline.features.products import Multiplier, dense_product
@@ -31,6 +31,8 @@ Fitter = Callable[[range, Sequence[float]], Iterator[np.ndarray]]
 
 @dataclass(frozen=True, eq=False)
 class Linear:
+    """margins = matrix @ weights + bias, with sparse weights."""
+
     weights: Rows
     """Terms × outputs."""
     bias: np.ndarray
@@ -69,7 +71,7 @@ def fit_linear(matrix: Rows, targets: Targets, learner: str, c: float) -> Linear
     def fit(labels: range) -> list[_Output]:
         (weights,) = fitter(labels, [c])
         by_label = np.ascontiguousarray(np.atleast_2d(weights.T)[: len(labels)])
-        return [_pruned(own, reach, outputs) for own in by_label]
+        return [_pruned(row, reach, outputs) for row in by_label]
 
     fitted = in_parallel(fit, label_groups(targets, learner))
     terms, weights, biases = zip(*chain.from_iterable(fitted), strict=True)
@@ -87,9 +89,9 @@ def margins_along(
 
     def fit(labels: range) -> None:
         first = targets.outputs.index(labels[0])
-        for own, weights in zip(margins, fitter(labels, path), strict=True):
+        for at_c, weights in zip(margins, fitter(labels, path), strict=True):
             product = dense_product(unseen, weights, weights[-1:])
-            own[:, first : first + len(labels)] = product[:, : len(labels)]
+            at_c[:, first : first + len(labels)] = product[:, : len(labels)]
 
     in_parallel(fit, label_groups(targets, learner))
     return margins
@@ -98,14 +100,17 @@ def margins_along(
 def _fitter(matrix: Rows, targets: Targets, learner: str) -> Fitter:
     if learner == "naive_bayes":
         return _naive_bayes(matrix, targets)
-    norms, rows_by_label = squared_norms(matrix.offsets, matrix.values), targets.rows_by_label()
+    norms = squared_norms(matrix.offsets, matrix.values)
+    positives, unknowns = rows_by_label(targets.matrix), rows_by_label(targets.unknown)
 
     def fit(labels: range, path: Sequence[float]) -> Iterator[np.ndarray]:
-        has_label = np.zeros((matrix.height, LANES if len(labels) > 1 else 1), bool)
-        for lane in range(has_label.shape[1]):  # Spare lanes repeat a label.
-            has_label[rows_by_label[labels[lane % len(labels)]], lane] = True
-        truths = has_label if len(labels) > 1 else has_label[:, 0]
-        return map(Solver(matrix, norms, truths, learner == "logistic").fit, path)
+        signs = np.full((matrix.height, LANES if len(labels) > 1 else 1), -1, np.float32)
+        for lane in range(signs.shape[1]):
+            label = labels[lane % len(labels)]  # Spare lanes repeat a label.
+            signs[positives[label], lane], signs[unknowns[label], lane] = 1, 0
+        shaped = signs if len(labels) > 1 else signs.ravel()
+        solver = Solver(matrix, norms, shaped, targets.row_weights, learner == "logistic")
+        return map(solver.fit, path)
 
     return fit
 
@@ -117,22 +122,22 @@ def _naive_bayes(matrix: Rows, targets: Targets) -> Fitter:
             f'learner = "naive_bayes" needs a weight for each of {matrix.width:,} terms and '
             f"{len(targets.labels):,} labels. Set max_terms or select, or choose another learner."
         )
-    holders, rows_by_label, priors = (
-        matrix.holders(),
-        targets.rows_by_label(),
-        targets.base_margins(),
-    )
+    positives, unknowns = rows_by_label(targets.matrix), rows_by_label(targets.unknown)
+    presence, priors = matrix.to_scipy(), targets.base_margins()
+
+    def tally(rows: np.ndarray) -> np.ndarray:
+        """The weight of the texts among `rows` that have each term, and last that of them all."""
+        weights = targets.row_weights[rows].astype(np.float64)
+        return np.append(weights @ presence[rows], weights.sum())
+
+    everything = tally(np.arange(matrix.height))
 
     def fit(labels: range, path: Sequence[float]) -> Iterator[np.ndarray]:
         (label,) = labels
-        rows = rows_by_label[label]
-        inside = matrix.holders(rows)
-        likelihood = (inside + 0.5) / (len(rows) + 1)
+        inside = tally(positives[label])
         # Exclusive labels compete in the softmax, so whatever they share may be divided out.
-        if not targets.is_softmax:
-            rest = (holders - inside + 0.5) / (matrix.height - len(rows) + 1)
-        else:
-            rest = (holders + 0.5) / (matrix.height + 1)
+        outside = everything if targets.is_softmax else everything - inside - tally(unknowns[label])
+        likelihood, rest = ((side[:-1] + 0.5) / (side[-1] + 1) for side in (inside, outside))
         weights = np.append(np.log(likelihood / rest), priors[targets.outputs.index(label)])
         return iter([weights.astype(np.float32)] * len(path))
 

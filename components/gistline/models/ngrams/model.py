@@ -2,129 +2,77 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from gistline.classify.calibration import Tail, probabilities
-from gistline.classify.decision import Decision
-from gistline.classify.familiarity import content_flags, known_shares, pull_to_base
-from gistline.features.counter import TermCounter
-from gistline.features.rows import Rows
-from gistline.features.weighting import Weighting
-from gistline.models.ngrams.learners import Linear
-from gistline.models.ngrams.settings import Settings
+from gistline.classify.classifier import Classifier, Task
+from gistline.classify.explanation import Explanation
+from gistline.classify.familiarity import content_flags, known_shares
+from gistline.classify.readout import Readout
+from gistline.models.ngrams import auditing, evidence
+from gistline.models.ngrams.fitting import fit_blend
+from gistline.models.ngrams.member import Member
+from gistline.models.ngrams.spec import NgramSpec
 from gistline.saving import require
 from gistline.text.batch import Batch
-from gistline.text.vocabulary import TermIds
-
-
-class Member(NamedTuple):
-    """One model of the blend. Its weights include its share and the calibration."""
-
-    settings: Settings
-    counter: TermCounter
-    weighting: Weighting
-    linear: Linear
-
-    def matrix(self, batch: Batch) -> Rows:
-        return self.weighting.apply(self.counter.count(batch), in_place=True)
-
-    def margins(self, batch: Batch) -> tuple[np.ndarray, TermIds]:
-        """Texts × outputs, and the terms that were read."""
-        found, stream = self.counter.find(batch)
-        counts = self.counter.tally(found, stream)
-        return self.linear.margins(self.weighting.apply(counts, in_place=True)), stream
-
-    def term(self, column: int) -> str:
-        """Character n-grams stand in brackets, to tell them from words."""
-        term = self.counter.term(column)
-        return f"[{term}]" if self.settings.tokens == "characters" else term
-
-    def to_state(self) -> dict[str, Any]:
-        return {
-            "settings": self.settings.to_json(),
-            "counter": self.counter.to_state(),
-            "weighting": self.weighting._asdict(),
-            "weights": self.linear.weights.to_state(),
-            "bias": self.linear.bias,
-        }
-
-    @staticmethod
-    def from_state(state: dict[str, Any], outputs: int) -> "Member":
-        counter = TermCounter.from_state(state["counter"])
-        terms, bias = len(counter.nodes), state["bias"].astype(np.float32)
-        require(bias.shape == (outputs,) and np.isfinite(bias).all(), "bias")
-        linear = Linear(Rows.from_state(state["weights"], terms, outputs), bias)
-        weighting = Weighting.from_state(state["weighting"], terms)
-        return Member(Settings.parse(state["settings"]), counter, weighting, linear)
-
-
-class Scored(NamedTuple):
-    scores: np.ndarray
-    """Texts × labels."""
-    known_shares: np.ndarray
-    """The share of each text's words that the model knows."""
 
 
 @dataclass(frozen=True, eq=False)
-class Classifier:
-    """margin = trust × Σ members' margins + (1 − trust) × base margin; see `familiarity`."""
+class NgramClassifier(Classifier):
+    """Its margin is the sum of its members' margins."""
 
     members: tuple[Member, ...]
-    decision: Decision
-    tail: Tail
-    base_margins: np.ndarray
-    enough_share: float
-    validation: dict[str, float]
-    """What was measured on held-out training texts: "texts", "loss" and "score"."""
+    readout: Readout
+    explains = True
 
-    def score(self, batch: Batch) -> Scored:
-        margins, shares = self.margins(batch)
-        return Scored(self.probabilities(margins), shares)
+    @classmethod
+    def fit(cls, task: Task, spec: NgramSpec) -> Self:
+        return cls(*fit_blend(task, spec))
 
-    def probabilities(self, margins: np.ndarray) -> np.ndarray:
-        return probabilities(self.tail.bend(margins), self.decision.multilabel)
+    @classmethod
+    def out_of_fold_scores(cls, task: Task, spec: NgramSpec) -> np.ndarray:
+        return auditing.out_of_fold_scores(task, spec.seed)
 
     def margins(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        """Texts × outputs, and each text's share of known words."""
-        first, *others = self.members
-        margins, stream = first.margins(batch)
-        for member in others:
-            margins += member.margins(batch)[0]
+        margins, stream, has_terms = self.members[0].margins(batch)
+        for member in self.members[1:]:
+            more_margins, _, has_more_terms = member.margins(batch)
+            margins += more_margins
+            has_terms |= has_more_terms
         shares = known_shares(stream, self._content_flags)
-        pull_to_base(margins, shares, self.enough_share, self.base_margins)
+        # A model that trusts texts without known words, such as codes or "5/5", reads any term.
+        if not self.readout.enough_known:
+            shares[(shares == 0) & has_terms & (np.diff(stream.offsets) > 0)] = 1
         return margins, shares
+
+    def explain(self, batch: Batch, label: str | None) -> Explanation:
+        return evidence.explain(self, batch, label)
+
+    @property
+    def ngrams(self) -> Self:
+        return self
+
+    @property
+    def chosen(self) -> list[dict[str, Any]]:
+        """The blend that was fitted. As the `settings` of a spec, it skips tuning."""
+        return [member.settings.to_json() for member in self.members]
 
     @cached_property
     def terms(self) -> list[str]:
         """The members' terms, one list after another."""
-        members = self.members
-        return [own.term(column) for own in members for column in range(len(own.counter.nodes))]
+        return [m.term(column) for m in self.members for column in range(len(m.counter.nodes))]
 
     def to_state(self) -> dict[str, Any]:
-        return {
-            "members": [member.to_state() for member in self.members],
-            "decision": self.decision.to_state(),
-            "tail": self.tail,
-            "base_margins": self.base_margins,
-            "enough_share": self.enough_share,
-            "validation": self.validation,
-        }
+        members = [member.to_state() for member in self.members]
+        return {"members": members, "readout": self.readout.to_state()}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        decision = Decision.from_state(state["decision"])
-        outputs = len(decision.labels) - (len(decision.labels) == 2 and not decision.multilabel)
-        members = tuple(Member.from_state(member, outputs) for member in state["members"])
-        base_margins = state["base_margins"].astype(np.float32)
-        require(len(members) > 0 and base_margins.shape == (outputs,), "classifier")
-        require(np.isfinite(base_margins).all() and 0 <= state["enough_share"] <= 1, "base rate")
-        tail = Tail(*map(float, state["tail"]))
-        require(np.isfinite(tail).all() and tail.steepening >= 0, "tail")
-        return cls(
-            members, decision, tail, base_margins, state["enough_share"], state["validation"]
-        )
+    def from_state(cls, state: dict[str, Any], spec: NgramSpec) -> Self:
+        readout = Readout.from_state(state["readout"])
+        members = tuple(Member.from_state(member, readout.outputs) for member in state["members"])
+        require(len(members) > 0, "blend")
+        return cls(members, readout)
 
     @cached_property
     def _content_flags(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Dual coordinate descent for the linear SVM and for logistic regression.
 
-Both minimize ½‖w‖² + ½b² + C Σ loss(yᵢ (w·xᵢ + b)), as LIBLINEAR does. The SVM's loss is the
+Both minimize ½‖w‖² + ½b² + C Σ costᵢ loss(yᵢ (w·xᵢ + b)), as LIBLINEAR does. The SVM's loss is the
 squared hinge (Hsieh et al. 2008); the logistic dual follows Yu, Huang and Lin (2011).
 """
 
@@ -23,19 +23,18 @@ class Solver:
     """Fits yes-or-no labels. Each fit starts from the last, so a path along C is cheap."""
 
     def __init__(
-        self, matrix: Rows, norms: np.ndarray, targets: np.ndarray, logistic: bool
+        self, matrix: Rows, norms: np.ndarray, signs: np.ndarray, costs: np.ndarray, logistic: bool
     ) -> None:
-        """`norms` is `squared_norms(matrix)`, which the labels share.
+        """`norms` is `squared_norms(matrix)`, and `costs` multiplies C for each text.
 
-        `targets` is flat for one label. The SVM also takes texts × `LANES` labels, and fits them
-        in the time of two or three.
+        `signs` is 1 for yes, −1 for no and 0 for unknown, and is flat for one label. The SVM also
+        takes texts × `LANES` labels, and fits them in the time of two or three.
         """
 
         def zeros(height: int) -> np.ndarray:
-            return np.zeros(height, np.float32) if targets.ndim == 1 else blank(height)
+            return np.zeros(height, np.float32) if signs.ndim == 1 else blank(height)
 
-        signs = np.where(targets, np.float32(1), np.float32(-1))
-        self._problem = (*matrix[:3], norms, np.ascontiguousarray(signs), logistic)
+        self._problem = (*matrix[:3], norms, signs, costs, logistic)
         self._duals, self._weights = zeros(matrix.height), zeros(matrix.width + 1)
 
     def fit(self, c: float, tolerance: float = TOLERANCE) -> np.ndarray:
@@ -62,6 +61,7 @@ def _descend(
     values: np.ndarray,
     norms: np.ndarray,
     signs: np.ndarray,
+    costs: np.ndarray,
     logistic: bool,
     c: np.float32,
     tolerance: np.float32,
@@ -70,7 +70,7 @@ def _descend(
 ) -> None:
     order, bias = np.arange(len(signs)), len(weights) - 1
     active, state = len(order), np.uint64(0)
-    one, ridge, zero = np.float32(1), np.float32(0.5) / c, load(weights, bias, 0) * np.float32(0)
+    one, half, zero = np.float32(1), np.float32(0.5), load(weights, bias, 0) * np.float32(0)
     for _ in range(_MAX_PASSES):
         state = _shuffle(order[:active], state)
         saw_all, kept, excess = active == len(order), 0, zero
@@ -81,18 +81,21 @@ def _descend(
                 prefetch(values, offsets[upcoming] + line)
             prefetch(offsets, later)
             prefetch(norms, later)
+            prefetch(costs, later)
             prefetch(signs, later)
             prefetch(duals, later)
             row = order[place]
             start, end, curvature = offsets[row], offsets[row + 1], norms[row] + one
             sign, dual = load(signs, row, 0), load(duals, row, 0)
             margin = sign * dot(columns, values, start, end, weights, load(weights, bias, 0))
-            gradient = margin - one + dual * ridge
+            cost = c * costs[row]
+            ridge = half / cost
+            gradient = margin - sign * sign + dual * ridge  # Zero for an unknown answer.
             new = larger(dual - gradient * (one / (curvature + ridge)), zero)
             if weights.ndim == 1:  # noqa: SIM102  (numba compiles this branch for one label only)
-                if logistic:
-                    new = np.float32(_logistic_step(margin, dual, curvature, c))
-                    gradient = (new - dual) * (curvature + np.float32(4) / c)
+                if logistic and sign != 0:
+                    new = np.float32(_logistic_step(margin, dual, curvature, cost))
+                    gradient = (new - dual) * (curvature + np.float32(4) / cost)
             moved = differs(new, dual)
             if anywhere(moved):
                 step = (new - dual) * sign

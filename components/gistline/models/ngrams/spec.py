@@ -1,42 +1,47 @@
-"""What the user asks of the classifier's training."""
+"""What the user asks of the n-gram classifier."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar, Self
 
-from gistline.errors import GistlineError
+from pydantic import model_validator
+
 from gistline.models.ngrams.candidates import check_given
 from gistline.models.ngrams.settings import Settings
+from gistline.models.spec import EMPTY, ClassifierSpec
 
 
-@dataclass(frozen=True)
-class Plan:
-    """An impossible plan is refused as it is made."""
+class NgramSpec(ClassifierSpec):
+    """Each option is described in docs/tuning.md."""
 
-    settings: Mapping[str, Any] | Sequence[Mapping[str, Any]] = field(default_factory=dict)
+    component: ClassVar[str] = "ngram_textcat"
+    implementation: ClassVar[str] = "gistline.models.ngrams.model:NgramClassifier"
+    batch_size: ClassVar[int] = 32
+
+    settings: dict[str, Any] | list[dict[str, Any]] = EMPTY
     """Options that override the built-in choices, or a list that spells out a whole blend."""
     tune: bool = True
     calibrate: bool = True
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        check_given(self.given)
-        if not (isinstance(self.settings, Mapping) or self.pinned):
-            raise GistlineError("settings = [] is not possible. List at least one model.")
-        if self.tunes and not self.calibrate:
-            raise GistlineError(
-                "calibrate = false needs tune = false: tuning blends by calibrating."
-            )
+    multilabel: bool | None = None
 
     @property
     def tunes(self) -> bool:
+        """Whether anything is left to choose by cross-validation."""
         return self.tune and not self.pinned
 
     @property
-    def given(self) -> Mapping[str, Any]:
-        return self.settings if isinstance(self.settings, Mapping) else {}
+    def given(self) -> dict[str, Any]:
+        """The options that every candidate must have."""
+        return self.settings if isinstance(self.settings, dict) else {}
 
     @property
     def pinned(self) -> list[Settings]:
-        blend = [] if isinstance(self.settings, Mapping) else self.settings
-        return [Settings.parse(member) for member in blend]
+        """The blend that was spelled out, if one was."""
+        return [] if isinstance(self.settings, dict) else list(map(Settings.parse, self.settings))
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        check_given(self.given)
+        if isinstance(self.settings, list) and not self.pinned:
+            raise ValueError("settings = [] is not possible. List at least one model.")
+        if self.tunes and not self.calibrate:
+            raise ValueError("calibrate = false needs tune = false: tuning blends by calibrating.")
+        return self

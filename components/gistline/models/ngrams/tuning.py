@@ -1,44 +1,18 @@
 """Chooses C for each candidate and a blend of them, by their log loss on held-out texts."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from gistline.classify.calibration import calibrate
 from gistline.classify.targets import Targets
-from gistline.models.ngrams.settings import Settings
-from gistline.models.ngrams.validation import Folds
+from gistline.models.ngrams.validation import Trial
 from gistline.native.threads import in_parallel
 
-FOLDS = 5
-# Folds are held out until they give this many texts, or as many margins as are quick to blend.
-_ENOUGH_TEXTS = {False: 2_000, True: 8_000}
-_MOST_MARGINS = 4_000_000
-_ENOUGH_MARGINS = 300_000
 # Each member slows prediction, so it has to cut the loss by this share, and by this much.
 _WORTHWHILE_GAIN = 0.01
 _NOTICEABLE_GAIN = 0.002
 _LEAST_FIRST_SHARE = 0.1
-
-
-class Trial(NamedTuple):
-    settings: Settings
-    margins: np.ndarray
-    """Held-out texts × outputs."""
-
-
-def held_out_parts(folds: Folds, tuning: bool) -> list[np.ndarray]:
-    """The rows to validate on, fold by fold."""
-    outputs, sizes = len(folds.targets.outputs), folds.targets.matrix.holders()
-    # A rare label's threshold needs every one of its examples.
-    has_rare_label = outputs < 10 and sizes.min() < min(250, sizes.max() / 10)
-    enough = np.inf if has_rare_label else min(_ENOUGH_TEXTS[tuning], _ENOUGH_MARGINS / outputs)
-    parts: list[np.ndarray] = []
-    for fold in range(FOLDS):
-        if sum(map(len, parts)) < enough and len(rows := folds.distinct_rows(fold)):
-            parts.append(rows[:: len(rows) * outputs // _MOST_MARGINS + 1])
-    return parts
 
 
 def choose_blend(paths: Sequence[Sequence[Trial]], targets: Targets) -> list[Trial]:

@@ -1,17 +1,18 @@
-"""Cross-validation on a corpus that is tokenized and counted once."""
+"""Fits and cross-validates linear models on a corpus that is tokenized and counted once."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import call
-from typing import TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gistline.classify.targets import Targets
-from gistline.data.split import fold_numbers
+from gistline.classify.folds import Folds, Runner, in_turn
+from gistline.classify.targets import Targets, rows_by_label
 from gistline.features.counted import Counted, Features, counting_key
 from gistline.features.rows import Rows
 from gistline.models.ngrams.learners import fit_linear, label_groups, margins_along
-from gistline.models.ngrams.model import Member
+from gistline.models.ngrams.member import Member
 from gistline.models.ngrams.settings import Settings
 from gistline.native.threads import in_parallel, thread_count
 from gistline.text.corpus import Corpus
@@ -19,27 +20,20 @@ from gistline.text.view import Wording
 
 _MANY_GROUPS = 3
 
-Result = TypeVar("Result")
+
+class Trial(NamedTuple):
+    """One model's settings, and its margins as held-out texts × outputs."""
+
+    settings: Settings
+    margins: np.ndarray
 
 
-class Folds:
-    def __init__(
-        self, corpus: Corpus, targets: Targets, wording: Wording, count: int, seed: int
-    ) -> None:
-        self.corpus, self.targets, self.wording = corpus, targets, wording
-        self._strata = targets.strata()
-        self.numbers = fold_numbers(corpus.texts, self._strata, count, seed)
+class Validator:
+    """Keeps the counts of each kind of term, so that folds and settings can share them."""
+
+    def __init__(self, corpus: Corpus, targets: Targets, wording: Wording, folds: Folds) -> None:
+        self.corpus, self.targets, self.wording, self.folds = corpus, targets, wording, folds
         self._counted: dict[tuple[object, ...], Counted] = {}
-
-    def rows(self, fold: int) -> np.ndarray:
-        return np.flatnonzero(self.numbers == fold)
-
-    def distinct_rows(self, fold: int) -> np.ndarray:
-        """Without repeats, which would count as fresh evidence of how well the model does."""
-        rows, texts = self.rows(fold), self.corpus.texts
-        pairs = zip(rows.tolist(), self._strata[rows].tolist(), strict=True)
-        distinct = {(texts[row], stratum): row for row, stratum in pairs}
-        return np.array(sorted(distinct.values()), np.int64)
 
     def counted(self, settings: Settings) -> Counted:
         """Call this before fitting on several threads, so that the counting is done once."""
@@ -49,6 +43,7 @@ class Folds:
         return self._counted[key]
 
     def forget_counts(self) -> None:
+        """Free the memory of everything counted so far."""
         self._counted.clear()
 
     def fit(self, settings: Settings) -> Member:
@@ -58,24 +53,42 @@ class Folds:
         counter = self.counted(settings).counter.keep(features.columns)
         return Member(settings, counter, features.weighting, linear)
 
-    def validate(
-        self, settings: Settings, path: Sequence[float], held_out: np.ndarray
+    def margins_along(
+        self, settings: Settings, path: Sequence[float], train: np.ndarray, held_out: np.ndarray
     ) -> np.ndarray:
-        """Fit without the folds of `held_out`, and give its margins as Cs × texts × outputs."""
-        rows = np.flatnonzero(~np.isin(self.numbers, self.numbers[held_out]))
-        features, matrix, targets = self._problem(settings, rows)
+        """Fit on the `train` rows for each C of `path`. Gives Cs × `held_out` rows × outputs."""
+        features, matrix, targets = self._problem(settings, train)
         unseen = self.counted(settings).matrix(features, held_out)
         return margins_along(matrix, targets, settings.learner, path, unseen)
 
-    def run(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    def trials(
+        self,
+        options: Sequence[Settings],
+        parts: Sequence[np.ndarray],
+        path: Sequence[float] = (),
+        run: Runner | None = None,
+    ) -> list[list[Trial]]:
+        """For each of `options`, a trial on `parts` for each C of `path`, or else for its own C."""
+        paths = [(settings, path or [settings.C]) for settings in options]
+        for settings in options:
+            self.counted(settings)
+        models = [partial(self.margins_along, *pair) for pair in paths]
+        results = self.folds.out_of_fold(models, parts, run or self.run)
+        return [
+            list(map(Trial, (settings.but(C=c) for c in cs), np.concatenate(margins, axis=1)))
+            for (settings, cs), margins in zip(paths, results, strict=True)
+        ]
+
+    def run(self, jobs: Sequence[Callable[[], Any]]) -> list[Any]:
         """Run fits side by side, or in turn if their many labels share out the cores better."""
         if len(label_groups(self.targets, "svm")) > _MANY_GROUPS and len(jobs) % thread_count():
-            return [job() for job in jobs]
+            return in_turn(jobs)
         return in_parallel(call, jobs)
 
     def _problem(self, settings: Settings, rows: np.ndarray) -> tuple[Features, Rows, Targets]:
         if settings.learner == "naive_bayes":
             settings = settings.but(tf="presence")
         counted, targets = self.counted(settings), self.targets.take(rows)
-        features = counted.fit(settings, rows, [rows[part] for part in targets.rows_by_label()])
+        by_label = [rows[part] for part in rows_by_label(targets.matrix)]
+        features = counted.fit(settings, rows, by_label)
         return features, counted.matrix(features, rows), targets

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gistline.classify.intervals import wilson_interval
+from gistline.classify.targets import indicators
 
 
 class Lean(NamedTuple):
@@ -28,11 +29,9 @@ def leans(shares: np.ndarray, groups: Sequence[Sequence[str]]) -> list[list[Lean
 
     The interval is Wilson's, at Kish's effective number of texts, (Σ share)² / Σ share².
     """
-    from sklearn.preprocessing import MultiLabelBinarizer
-
-    binarizer = MultiLabelBinarizer(sparse_output=True)
-    members, weights = binarizer.fit_transform(groups), shares.astype(np.float64)
-    overall = np.asarray(members.mean(axis=0)).ravel()
+    names = sorted({name for row in groups for name in row})
+    members, weights = indicators(groups, names).to_scipy(), shares.astype(np.float64)
+    overall = np.asarray(members.mean(axis=0, dtype=np.float64)).ravel()
     masses = weights.sum(axis=0)[:, None]
     within = np.minimum((members.T @ weights).T / masses, 1)
     low, high = wilson_interval(within, masses**2 / (weights**2).sum(axis=0)[:, None])
@@ -40,7 +39,7 @@ def leans(shares: np.ndarray, groups: Sequence[Sequence[str]]) -> list[list[Lean
     table = np.stack(np.broadcast_arrays(within, overall, *lifts), axis=-1).tolist()
     return [
         sorted(
-            (Lean(group, *values) for group, values in zip(binarizer.classes_, topic, strict=True)),
+            (Lean(group, *values) for group, values in zip(names, topic, strict=True)),
             key=lambda lean: -lean.low,
         )
         for topic in table

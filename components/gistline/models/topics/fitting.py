@@ -18,7 +18,7 @@ from gistline.models.topics.model import TopicModel
 from gistline.models.topics.naming import name_topics
 from gistline.models.topics.quality import coherence, top_columns
 from gistline.models.topics.seeds import Seeds
-from gistline.models.topics.settings import USUAL_TOPICS, TopicSettings
+from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings
 from gistline.models.topics.start import first_guess
 from gistline.models.topics.terms import choose_terms, spell_phrases
 from gistline.native.threads import in_parallel

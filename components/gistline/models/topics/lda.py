@@ -21,7 +21,7 @@ import numpy as np
 
 from gistline.features.rows import Rows
 from gistline.native.compiling import kernel, prefetch
-from gistline.native.lanes import LANES, larger, load, padded, spread, store, total
+from gistline.native.lanes import LANES, larger, load, padded, store, total
 from gistline.native.threads import in_parallel, shared_threads, thread_count
 
 # Taking out a little more than a word's own part keeps short texts from locking into the topic
@@ -165,9 +165,9 @@ def _update_rows(
     end: int,
     steps: int,
 ) -> None:
-    width, zero = own.shape[1], spread(np.float32(0))
+    width = own.shape[1]
     weights, sums = np.empty((1, width), np.float32), np.zeros((1, width), np.float32)
-    last_entry = np.uint64(len(columns) - 1)
+    zero, last_entry = load(sums, 0, 0), np.uint64(len(columns) - 1)
     for row in range(first, end):
         for _ in range(steps):
             for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
@@ -178,7 +178,7 @@ def _update_rows(
                     store(weights, 0, k, weight)
                     mass = mass + weight
                 scale = np.float32(1) / total(mass)
-                own_part, other_part = spread(scale * own_discount), spread(scale * other_discount)
+                own_part, other_part = scale * own_discount, scale * other_discount
                 mass = zero
                 for k in range(0, width, LANES):
                     estimate = load(weights, 0, k)
@@ -187,7 +187,7 @@ def _update_rows(
                     weight = _weight(mine, theirs, constants, k)
                     store(weights, 0, k, weight)
                     mass = mass + weight
-                share = spread(counts[i] / total(mass))
+                share = counts[i] / total(mass)
                 for k in range(0, width, LANES):
                     store(sums, 0, k, load(sums, 0, k) + load(weights, 0, k) * share)
             for k in range(0, width, LANES):

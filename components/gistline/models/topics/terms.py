@@ -11,7 +11,7 @@ from gistline.features.independence import Independence
 from gistline.features.limits import best, within_limits
 from gistline.features.ngrams import ROOT
 from gistline.features.rows import Rows, stack
-from gistline.models.topics.settings import USUAL_TOPICS, TopicSettings
+from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings
 from gistline.native.threads import in_parallel
 from gistline.text.batch import Batch
 from gistline.text.characters import FIRST_IDEOGRAPH

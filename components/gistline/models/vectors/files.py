@@ -67,7 +67,7 @@ def write_vectors(vectors: WordVectors, path: Path, inputs: Iterable[Path] = ())
 def _unzipped(source: Source) -> Source:
     if source.suffix != ".zip":
         return source
-    members = list((zip_members(source) or {}).values())
+    members = list((zip_members(source, None) or {}).values())
     if len(members) != 1:
         raise GistlineError(
             f"{source.name} holds {len(members)} files. Unzip it, and give one of them."

@@ -1,15 +1,22 @@
 """Texts to rows of a vector table."""
 
-from typing import NamedTuple
+import logging
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from gistline.classify.familiarity import content_flags, known_shares
+from gistline.classify.familiarity import content_flags, enough_share, known_shares
+from gistline.errors import GistlineError
 from gistline.models.vectors.table import WordVectors, unit_length
+from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.text.view import View
 from gistline.text.vocabulary import Vocabulary
+
+logger = logging.getLogger("gistline")
+
+_POOR_COVERAGE = 0.5
 
 
 class Reading(NamedTuple):
@@ -24,15 +31,20 @@ class Reading(NamedTuple):
 
 
 class Lookup:
+    """Word vectors, and the view by which texts are read into them."""
+
     def __init__(self, vectors: WordVectors, view: View) -> None:
         self.vectors = vectors
         self.view = view
         self._vocabulary = Vocabulary(view, list(vectors.rows))
         self._is_content = content_flags(self._vocabulary)
+        # The last place, which index -1 reads, is that of an unknown word.
+        self._rows = np.array([*vectors.rows.values(), -1], np.int32)
 
     def read(self, batch: Batch) -> Reading:
         stream = self._vocabulary.encode(batch).without_dropped()
-        return Reading(*stream, known_shares(stream, self._is_content))
+        rows = self._rows[np.maximum(stream.ids, -1)]
+        return Reading(rows, stream.offsets, known_shares(stream, self._is_content))
 
     def mean_vectors(self, reading: Reading) -> np.ndarray:
         """Texts × dimensions: the mean of each text's known words, scaled to unit length."""
@@ -40,3 +52,24 @@ class Lookup:
         shape = len(reading.known_shares), len(self.vectors.words)
         counts = csr_array((weights, np.maximum(reading.rows, 0), reading.offsets), shape)
         return unit_length(counts @ self.vectors.matrix)
+
+    def to_state(self) -> dict[str, Any]:
+        table = {name: getattr(self.vectors, name) for name in ("words", "matrix", "aliases")}
+        return {"view": self.view.to_json(), "vectors": table}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        vectors = WordVectors(**state["vectors"])
+        require(vectors.matrix.shape[:-1] == (len(vectors.words),), "word vectors")
+        require(all(0 <= row < len(vectors.words) for _, row in vectors.aliases), "shared rows")
+        return cls(vectors, View.from_json(state["view"]))
+
+
+def enough_known(readings: list[Reading]) -> float:
+    """The share of known words that marks an ordinary text. Refuses vectors that fit none."""
+    shares = np.concatenate([reading.known_shares for reading in readings])
+    if not shares.any():
+        raise GistlineError("No word of the texts has a vector. Give vectors of their language.")
+    if shares.mean() < _POOR_COVERAGE:
+        logger.warning("Only %.0f%% of the texts' words have a vector.", 100 * shares.mean())
+    return max(enough_share(shares), 1e-3)

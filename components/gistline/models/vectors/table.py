@@ -13,10 +13,14 @@ from gistline.text.cleaning import fold
 
 @dataclass(frozen=True, eq=False)
 class WordVectors:
+    """A vector for each word, whatever its case or width."""
+
     words: list[str]
     """As spelled at their source, commonest first. No two fold to the same word."""
     matrix: np.ndarray
     """Words × dimensions."""
+    aliases: Sequence[tuple[str, int]] = ()
+    """More words, folded, each with the row that it shares."""
 
     @classmethod
     def distinct(cls, words: Sequence[str], matrix: np.ndarray) -> "WordVectors":
@@ -30,7 +34,7 @@ class WordVectors:
     @cached_property
     def rows(self) -> dict[str, int]:
         """The row of each folded word."""
-        return {fold(word): row for row, word in enumerate(self.words)}
+        return {fold(word): row for row, word in enumerate(self.words)} | dict(self.aliases)
 
     @cached_property
     def checksum(self) -> int:

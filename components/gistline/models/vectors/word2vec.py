@@ -11,7 +11,7 @@ from gistline.errors import GistlineError
 from gistline.extras import require_extra
 from gistline.features.counter import learn_counter
 from gistline.features.independence import repeated_entries
-from gistline.models.vectors.settings import VectorSettings
+from gistline.models.vectors.spec import VectorSettings
 from gistline.models.vectors.table import WordVectors
 from gistline.native.threads import thread_count
 from gistline.text.corpus import Corpus
@@ -56,6 +56,11 @@ def _frequent_words(corpus: Corpus, view: View, min_count: int) -> list[str]:
     return list(compress(counter.vocabulary.words, is_enough))
 
 
+def vector_view(settings: VectorSettings, wording: Wording) -> View:
+    """The terms that have vectors."""
+    return View(wording, drop_stop_words=settings.drop_stop_words, only_words=settings.only_words)
+
+
 def train_word2vec(
     corpus: Corpus, wording: Wording, settings: VectorSettings, seed: int
 ) -> WordVectors:
@@ -65,7 +70,7 @@ def train_word2vec(
 
     is_large = corpus.characters >= _LARGE_CORPUS
     min_count = settings.min_count or (5 if is_large else 2)
-    view = settings.view(wording)
+    view = vector_view(settings, wording)
     words = _frequent_words(corpus, view, min_count)
     if len(words) < 2:
         raise GistlineError(

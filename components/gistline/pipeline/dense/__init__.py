@@ -1,1 +1,1 @@
-"""The components of the dense classifiers: word vectors, the BiLSTM and transformers."""
+"""What spaCy needs to know of the dense classifiers: an architecture, and word vectors."""

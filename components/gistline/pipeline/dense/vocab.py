@@ -1,24 +1,20 @@
-"""Moves word vectors into and out of `nlp.vocab`, where `token.vector` finds them."""
+"""Moves word vectors into `nlp.vocab`, where `token.vector` finds them."""
 
-from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
-from spacy.util import is_package, load_model
 from spacy.vectors import Vectors
-from spacy.vocab import Vocab
-from thinc.api import to_numpy
 
-from gistline.errors import GistlineError
-from gistline.models.vectors.files import read_vectors
+from gistline.classify.classifier import Classifier
+from gistline.errors import MissingPart
+from gistline.models.vectors.sources import vectors_in
 from gistline.models.vectors.table import WordVectors
 from gistline.text.cleaning import fold
 
 
 def set_vectors(nlp: Language, vectors: WordVectors) -> None:
     """Each word answers to its usual cases, since spaCy does not save a lookup by lower case."""
-    table = Vectors(
-        strings=nlp.vocab.strings, data=vectors.matrix, name=f"gistline_{vectors.checksum:08x}"
-    )
+    table = Vectors(strings=nlp.vocab.strings, data=vectors.matrix, name=_name(vectors))
     for row, word in enumerate(vectors.words):
         table.add(nlp.vocab.strings.add(word), row=row)
     for word, row in vectors.rows.items():
@@ -29,29 +25,31 @@ def set_vectors(nlp: Language, vectors: WordVectors) -> None:
     nlp.vocab.vectors = table
 
 
-def get_vectors(vocab: Vocab, max_words: int | None = None) -> WordVectors | None:
-    """A word for each row: the first that was added for it."""
-    table = vocab.vectors
-    if not table.key2row:
-        return None
-    keys = {row: key for key, row in reversed(table.key2row.items())}
-    rows = sorted(keys)[:max_words]
-    words = [vocab.strings[keys[row]] for row in rows]
-    return WordVectors.distinct(words, to_numpy(table.data)[rows])
+def share_vectors(nlp: Language, classifier: Classifier) -> None:
+    """Lend a classifier's vectors to a vocabulary that has no others."""
+    if classifier.word_vectors and not nlp.vocab.vectors.size:
+        set_vectors(nlp, classifier.word_vectors)
 
 
-def open_vectors(source: str | Path, max_words: int | None = None) -> WordVectors:
-    """From a vectors file, a pipeline's folder, or an installed pipeline."""
-    path = Path(source)
-    if path.is_file() or not (path.is_dir() or is_package(str(source))):
-        return read_vectors(path, max_words)
-    try:
-        vocab = Vocab().from_disk(path / "vocab") if path.is_dir() else load_model(source).vocab
-        vectors = get_vectors(vocab, max_words)
-    except (EOFError, KeyError, OSError, ValueError) as error:
-        raise GistlineError(
-            f"{source} is not a whole pipeline. Give one, or a file of word vectors."
-        ) from error
-    if vectors is None:
-        raise GistlineError(f"{source} has no word vectors. Make some with gistline vectors train.")
-    return vectors
+def has_shared_vectors(nlp: Language) -> bool:
+    """Whether the vectors are those of a classifier, which saves them itself."""
+    tables = (getattr(pipe, "word_vectors", None) for _, pipe in nlp.components)
+    return nlp.vocab.vectors.name in map(_name, filter(None, tables))
+
+
+def with_vectors(state: dict[str, Any], nlp: Language) -> dict[str, Any]:
+    """A classifier's state with its word vectors. Format 1 kept those in the vocabulary alone."""
+    if "checksum" not in state.get("lookup", ()):
+        return state
+    vectors = vectors_in(nlp.vocab)
+    if vectors.checksum != state["lookup"]["checksum"]:
+        raise MissingPart(
+            "This classifier was saved without its word vectors, and the pipeline has other ones "
+            "or none. Load and save the pipeline that it came from, and source it from there."
+        )
+    table = {"words": vectors.words, "matrix": vectors.matrix}
+    return state | {"lookup": state["lookup"] | {"vectors": table}}
+
+
+def _name(vectors: WordVectors) -> str:
+    return f"gistline_{vectors.checksum:08x}"

@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 from gistline.data.atomic import PathLike, atomic_file
 from gistline.data.inputs import Paths
 from gistline.data.options import ReadOptions
-from gistline.data.phrases import counted
+from gistline.data.phrases import counted, log_notes
 from gistline.data.stream import Inputs, RowBatch
 from gistline.data.write import ResultWriter, write_results
 from gistline.ship.cluster.folder import score_into_folder
 from gistline.ship.cluster.job import Job, log_resumed, unfinished
 from gistline.ship.cluster.workers import Client, SavedModel, connect
-from gistline.workflow.inputs import log_notes, reading_for
-from gistline.workflow.score_files import rows_at_a_time
+from gistline.workflow.predict import count_unknown, log_unknown, rows_at_a_time
+from gistline.workflow.storage import reading_for
 
 logger = logging.getLogger("gistline")
 
@@ -59,9 +59,9 @@ def predict_on_cluster(
 
 
 def _score_into_file(job: Job, inputs: Inputs, output: Path | None, scheduler: str) -> None:
-    added = list(job.score_texts([""]))
+    added = list(job.score_texts([]))
     pending: deque[_Pending] = deque()
-    rows = resumed = 0
+    rows = resumed = unknown = 0
     with (
         unfinished(output) as folder,
         write_results(output, inputs, added) as writer,
@@ -72,11 +72,11 @@ def _score_into_file(job: Job, inputs: Inputs, output: Path | None, scheduler: s
             rows += len(batch)
             resumed += pending[-1].future is None
             if len(pending) > min(2 * sum(client.nthreads().values()), _MOST_PENDING):
-                _finish(pending.popleft(), writer)
-        for partition in pending:
-            _finish(partition, writer)
+                unknown += _finish(pending.popleft(), writer)
+        unknown += sum(_finish(partition, writer) for partition in pending)
     log_resumed(resumed)
     log_notes([*inputs.notes, *writer.notes])
+    log_unknown(unknown)
     if output:
         logger.info("Wrote %s to %s", counted(rows, "row"), output)
 
@@ -90,12 +90,15 @@ def _start(job: Job, batch: RowBatch, folder: Path, client: Client) -> _Pending:
 
 
 def _score(job: Job, texts: str) -> bytes:
-    return json.dumps(list(job.score_texts(json.loads(texts)).values())).encode()
+    return json.dumps(job.score_texts(json.loads(texts))).encode()
 
 
-def _finish(partition: _Pending, writer: ResultWriter) -> None:
+def _finish(partition: _Pending, writer: ResultWriter) -> int:
+    """Write the partition's rows, and count those with no known word."""
     if partition.future is not None:
         results = partition.future.result()
         with atomic_file(partition.saved) as draft:
             draft.write_bytes(results)
-    writer.write(partition.batch, json.loads(partition.saved.read_bytes()))
+    columns = json.loads(partition.saved.read_bytes())
+    writer.write(partition.batch, list(columns.values()))
+    return count_unknown(columns)

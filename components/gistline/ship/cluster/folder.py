@@ -11,14 +11,13 @@ from pathlib import Path
 from gistline.data.formats.archive import folder_members
 from gistline.data.inputs import Paths, path_list
 from gistline.data.outputs import OutputFolder
-from gistline.data.phrases import counted, listed
+from gistline.data.phrases import counted, listed, log_notes
 from gistline.data.source import plain_suffix
 from gistline.data.stream import Inputs
 from gistline.data.write import FORMATS
 from gistline.errors import GistlineError
 from gistline.ship.cluster.job import Job, log_resumed, unfinished
 from gistline.ship.cluster.workers import as_completed, connect
-from gistline.workflow.inputs import log_notes
 
 logger = logging.getLogger("gistline")
 

@@ -3,19 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from spacy.language import Language
-
 from gistline.data.phrases import listed
 from gistline.data.table import unused_name
 from gistline.errors import GistlineError
 from gistline.ship.cluster.workers import SavedModel, dask
-from gistline.workflow.predict import decision_of, predict
-from gistline.workflow.score_files import result_columns
+from gistline.workflow.storage import AnyModel, as_model
 
 
 def predict_dask(
     frame: Any,
-    model: str | Path | Language,
+    model: str | Path | AnyModel,
     text: str = "text",
     min_confidence: float | None = None,
     scores: bool = False,
@@ -26,19 +23,17 @@ def predict_dask(
     text: The column of texts.
     """
     text_column(frame, text)
-    if isinstance(model, Language):
-        nlp, shared = model, dask.delayed(model, traverse=False)
-    else:
-        shared = SavedModel.at(model)
-        nlp = shared.load()
+    source = SavedModel.at(model) if isinstance(model, str | Path) else model
+    shared = source if isinstance(source, SavedModel) else dask.delayed(source, traverse=False)
     options = text, min_confidence, scores
     empty = dask.dataframe.utils.make_meta(frame)
     return frame.map_partitions(
-        _with_results, shared, *options, meta=_with_results(empty, nlp, *options)
+        _with_results, shared, *options, meta=_with_results(empty, source, *options)
     )
 
 
 def text_column(frame: Any, name: str) -> Any:
+    """The column of a Dask DataFrame, with plain errors."""
     if not isinstance(frame, dask.dataframe.DataFrame):
         raise GistlineError(
             f"Expected a Dask DataFrame, not {type(frame).__module__.partition('.')[0]}."
@@ -53,19 +48,18 @@ def text_column(frame: Any, name: str) -> Any:
 
 
 def _with_results(
-    part: Any, model: SavedModel | Language, text: str, min_confidence: float | None, scores: bool
+    part: Any, source: SavedModel | AnyModel, text: str, min_confidence: float | None, scores: bool
 ) -> Any:
     import pandas
     import pyarrow
 
-    nlp = model if isinstance(model, Language) else model.load()
-    decision = decision_of(nlp)
+    model = source.load() if isinstance(source, SavedModel) else as_model(source)
     # Stated, so that an empty partition or one of abstentions has the types of all the others.
     types = {"predicted": "string", "topic": "string"}
-    if decision and decision.multilabel:
+    if model.decision and model.decision.multilabel:
         types["predicted"] = pandas.ArrowDtype(pyarrow.list_(pyarrow.string()))
     added: dict[str, Any] = {}
-    for name, values in result_columns(predict(nlp, part[text], min_confidence), scores).items():
+    for name, values in model.predict(part[text], min_confidence).columns(scores).items():
         free_name = unused_name(name, [*map(str, part.columns), *added])
         added[free_name] = pandas.array(values, types.get(name, "float64"))
     return part.assign(**added)

@@ -14,24 +14,27 @@ from gistline import __version__
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted
 from gistline.ship.cluster.workers import SavedModel
-from gistline.workflow.predict import predict
-from gistline.workflow.score_files import Columns, result_columns, score_files
+from gistline.workflow.predict import predict_files
 
 logger = logging.getLogger("gistline")
 
 
 @dataclass(frozen=True)
 class Job:
+    """A model and the options of `gistline predict`."""
+
     model: SavedModel
     reading: ReadOptions
     min_confidence: float | None
     scores: bool
 
-    def score_texts(self, texts: list[str]) -> Columns:
-        return result_columns(predict(self.model.load(), texts, self.min_confidence), self.scores)
+    def score_texts(self, texts: list[str]) -> dict[str, list]:
+        """The columns to add to these texts' rows."""
+        return self.model.load().predict(texts, self.min_confidence).columns(self.scores)
 
     def score_file(self, source: Path, target: Path) -> int:
-        return score_files(
+        """Write every row of `source` with its results, and count them."""
+        return predict_files(
             self.model.load(),
             source,
             target,

@@ -11,21 +11,20 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
-from gistline.data.dataset import as_texts
+from gistline.data.dataset import Dataset, as_texts
 from gistline.errors import GistlineError
 from gistline.features.counter import TermCounter
 from gistline.features.rows import Rows
+from gistline.fitting import fit
 from gistline.models.topics.fitting import named_model, refine, sum_expected_counts
 from gistline.models.topics.lda import Lda
+from gistline.models.topics.model import TopicModel
 from gistline.models.topics.seeds import Seeds
-from gistline.pipeline.summary import summary_of
-from gistline.pipeline.topic_tagger import TopicTagger
+from gistline.pipeline.assembly import to_pipeline
+from gistline.runtime.spec import Components, make_spec
 from gistline.ship.cluster.frames import text_column
 from gistline.ship.cluster.workers import dask
 from gistline.text.corpus import SAMPLE_CHARACTERS, Corpus, random_rows
-from gistline.workflow.fitting import Configs
-from gistline.workflow.parts import need
-from gistline.workflow.train import train
 
 
 def train_topics_dask(
@@ -35,7 +34,7 @@ def train_topics_dask(
     topics: int | str | None = None,
     seed: int = 0,
     *,
-    components: Configs | None = None,
+    components: Components | None = None,
     sample_characters: int = SAMPLE_CHARACTERS,
 ) -> Language:
     """A pipeline with a topic tagger, trained on the current Dask cluster.
@@ -49,24 +48,22 @@ def train_topics_dask(
     lengths, sizes = zip(*dask.compute(*map(dask.delayed(_measure), parts)), strict=True)
     rows, characters = sum(lengths), sum(sizes)
     sample = _take(parts, lengths, random_rows(rows, characters, sample_characters, seed))
-    nlp = train(sample, None, lang, topics, seed=seed, components=components)
-    if len(sample) < rows:
-        _refine_tagger(need(nlp, TopicTagger), parts, Corpus(sample))
-        summary_of(nlp).update(texts=rows, mean_characters=round(characters / rows))
-    return nlp
+    spec = make_spec(lang=lang, topics=topics, seed=seed, components=components)
+    model = fit(Dataset.from_values(sample), spec)
+    if len(sample) < rows and model.topics and spec.topics:
+        model.topics = _refined(model.topics, spec.topics.all_settings().seed_words, parts, sample)
+        model.record = model.record.but(texts=rows, mean_characters=round(characters / rows))
+    return to_pipeline(model)
 
 
-def _refine_tagger(tagger: TopicTagger, parts: list[Any], sample: Corpus) -> None:
-    first = tagger.fitted
+def _refined(first: TopicModel, seed_words: Any, parts: list[Any], sample: list[str]) -> TopicModel:
     counter = dask.delayed(first.counter, traverse=False)
     # Counts are far smaller than texts, and Dask spills them to disk if they still do not fit.
     counts = dask.persist(*(dask.delayed(_count)(counter, part) for part in parts))
-    seeds = Seeds.find(first.counter, tagger.settings.seed_words)
+    seeds = Seeds.find(first.counter, seed_words)
     lda = refine(first.lda, seeds, partial(_expected_counts, counts))
-    model = named_model(
-        first.counter, lda, seeds, _count(first.counter, sample.texts), first.spellings
-    )
-    tagger.load_state({"topics": replace(model, attempts=first.attempts).to_state()})
+    model = named_model(first.counter, lda, seeds, _count(first.counter, sample), first.spellings)
+    return replace(model, attempts=first.attempts)
 
 
 def _expected_counts(counts: tuple[Any, ...], lda: Lda) -> np.ndarray:

@@ -13,14 +13,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import spacy
-from spacy.language import Language
-
 from gistline.data.source import reading
 from gistline.errors import GistlineError
 from gistline.extras import require_extra
 from gistline.native.threads import thread_count
-from gistline.workflow.storage import load_pipeline
+from gistline.runtime.model import Model
+from gistline.workflow.storage import find_folder, load
 
 require_extra("dask", "A cluster")
 
@@ -48,7 +46,7 @@ class SavedModel(NamedTuple):
         location = str(Path(model).resolve() if Path(model).exists() else model)
         return SavedModel(location, _digest(location))
 
-    def load(self) -> Language:
+    def load(self) -> Model:
         with _loading:  # Otherwise each of a worker's threads would load its own at the start.
             return _load(self)
 
@@ -94,24 +92,21 @@ def local_cluster(workers: int | None = None) -> LocalCluster:
 
 
 @lru_cache(maxsize=2)
-def _load(model: SavedModel) -> Language:
-    nlp = load_pipeline(model.location)
+def _load(model: SavedModel) -> Model:
+    loaded = load(model.location)
     if _digest(model.location) != model.digest:
         raise GistlineError(
             f"{model.location} is not the pipeline that this job began with. Give every worker "
             "the same copy, leave it unchanged, and run the job again."
         )
-    return nlp
+    return loaded
 
 
 def _digest(location: str) -> str:
-    is_package = not Path(location).exists() and spacy.util.is_package(location)
-    folder = spacy.util.get_package_path(location) if is_package else Path(location)
     digest = hashlib.sha256()
-    if is_package or (folder / "config.cfg").is_file():
-        with reading(location):
-            for file in sorted(filter(Path.is_file, folder.rglob("*"))):
-                if "__pycache__" not in file.parts:
-                    with file.open("rb") as stream:
-                        digest.update(hashlib.file_digest(stream, "sha256").digest())
+    with reading(location):
+        for file in sorted(filter(Path.is_file, find_folder(location).rglob("*"))):
+            if "__pycache__" not in file.parts:
+                with file.open("rb") as stream:
+                    digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()

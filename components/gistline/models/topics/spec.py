@@ -1,10 +1,11 @@
 """The options of the topic model."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from gistline.models.spec import EMPTY, ComponentSpec
 from gistline.options import Options
 
 MOST_TOPICS = 1_000
@@ -43,4 +44,25 @@ class TopicSettings(Options):
                 f'seed_words cannot name a topic "{unsafe[0]}". Start with a letter or digit and '
                 "leave out : and =. You can rename the topic freely after training."
             )
+        return self
+
+
+class TopicSpec(ComponentSpec):
+    """The topic tagger's options. The two that users set most stand outside `settings`."""
+
+    component: ClassVar[str] = "topic_tagger"
+
+    topics: int | str | None = None
+    seed_words: dict[str, list[str]] = EMPTY
+    settings: dict[str, Any] = EMPTY
+    seed: NonNegativeInt = 0
+
+    def all_settings(self) -> TopicSettings:
+        """`settings`, with `topics` and `seed_words`."""
+        outer = {"topics": self.topics, "seed_words": self.seed_words}
+        return TopicSettings.parse(outer | self.settings)
+
+    @model_validator(mode="after")
+    def _check_settings(self) -> Self:
+        self.all_settings()
         return self

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,31 +12,53 @@ from thinc.api import Config
 from gistline.data.dataset import Dataset
 from gistline.data.phrases import listed
 from gistline.errors import GistlineError
-from gistline.pipeline.assembly import CLASSIFIERS, COMPONENTS, assemble, training_config
+from gistline.models.registry import CLASSIFIERS, DEFAULT
+from gistline.pipeline.assembly import assemble
+from gistline.runtime.spec import Spec, make_spec
 from gistline.text.language import choose_language, language_stop_words
 
 logger = logging.getLogger("gistline")
 
 _TAGGER = "gistline_topic_tagger"
-_CLASSIFIERS = [f"gistline_{name}" for name in CLASSIFIERS.values()]
+_CLASSIFIERS = [f"gistline_{spec.component}" for spec in CLASSIFIERS.values()]
+# One step trains each component on the whole corpus, and one evaluation follows it.
+_TRAINING = {
+    "max_epochs": -1,
+    "max_steps": 1,
+    "eval_frequency": 2,
+    "before_to_disk": {"@callbacks": "gistline.forget_strings.v1"},
+}
 
 
 def project_configs() -> dict[str, Config]:
     """By file name, without ".cfg"."""
-    everything: dict[str, dict[str, Any]] = {name: {} for name in COMPONENTS}
-    classifier = {name: own for name, own in everything.items() if name != "topic_tagger"}
-    topics = {name: own for name, own in everything.items() if name != "ngram_textcat"}
-    pipelines = {
-        "default": assemble("en", everything),
-        "classifier": assemble("en", classifier),
-        "classifier_fixed": assemble("en", classifier | {"ngram_textcat": {"tune": False}}),
-        "topics": assemble("en", topics),
-        "chinese": assemble("zh", everything),
+    specs = {
+        "default": make_spec(),
+        "classifier": make_spec(topics=0),
+        "classifier_fixed": make_spec(topics=0, tune=False),
+        "topics": replace(make_spec(), classifier=None),
+        "chinese": make_spec(lang="zh"),
+        **{model: make_spec(model) for model in CLASSIFIERS if model != DEFAULT},
     }
-    for model, name in CLASSIFIERS.items():
-        if name not in COMPONENTS:
-            pipelines[model] = assemble("en", topics | {name: {}})
-    return {name: training_config(nlp) for name, nlp in pipelines.items()}
+    return {name: training_config(spec) for name, spec in specs.items()}
+
+
+def training_config(spec: Spec) -> Config:
+    """The filled config with which `spacy train` fits `spec`."""
+    config = assemble(spec.lang or "en", spec.parts).config.copy()
+    config["training"] |= _TRAINING
+    config["initialize"]["tokenizer"] = {}
+    for part in filter(None, [spec.classifier, spec.topics]):
+        config["initialize"]["components"][part.component] = {"corpus": "${corpora.train}"}
+    set_readers(config, {})
+    return config
+
+
+def set_readers(config: Config, options: dict[str, Any]) -> None:
+    """Read the train and dev files with Gistline's reader and these options."""
+    for name, given in {"train": options, "dev": "${corpora.train.options}"}.items():
+        reader = {"@readers": "gistline.Corpus.v1", "path": f"${{paths.{name}}}"}
+        config["corpora"][name] = reader | {"options": given}
 
 
 def config_text(config: Config) -> str:
@@ -50,6 +73,7 @@ def config_text(config: Config) -> str:
 
 
 def read_config(path: Path) -> Config:
+    """Open a user's config, with plain errors."""
     if not path.is_file():
         names = sorted(other.stem for other in path.parent.glob("*.cfg"))
         raise GistlineError(f"There is no config {path}. There are: {listed(names, 20) or 'none'}.")
@@ -67,8 +91,8 @@ def fit_config(config: Config, train: Dataset, lang: str | None, topics: int | s
 
     Without `lang`, a config that is not in English keeps its language. Otherwise it is detected.
     """
-    own = None if config["nlp"]["lang"] == "en" else config["nlp"]["lang"]
-    config["nlp"]["lang"] = choose_language(lang or own, train.texts)
+    stated = None if config["nlp"]["lang"] == "en" else config["nlp"]["lang"]
+    config["nlp"]["lang"] = choose_language(lang or stated, train.texts)
     language_stop_words(config["nlp"]["lang"])  # Refuses an unknown language in plain words.
     for name in _made_by(config, _TAGGER):
         if topics == 0:
@@ -87,7 +111,9 @@ def fit_config(config: Config, train: Dataset, lang: str | None, topics: int | s
 
 
 def _made_by(config: Config, *factories: str) -> list[str]:
-    return [name for name, own in config["components"].items() if own.get("factory") in factories]
+    return [
+        name for name, block in config["components"].items() if block.get("factory") in factories
+    ]
 
 
 def _remove(config: Config, name: str) -> None:

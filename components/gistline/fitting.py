@@ -1,0 +1,78 @@
+"""The one route from a dataset to a model. The commands, Python and `spacy train` all take it."""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+from gistline.classify.classifier import Classifier, Task
+from gistline.data.dataset import Dataset
+from gistline.data.options import ReadOptions
+from gistline.errors import GistlineError
+from gistline.models.registry import CLASSIFIERS, DEFAULT
+from gistline.models.topics.fitting import NoTopicTerms, fit_topics
+from gistline.runtime.model import Model
+from gistline.runtime.record import TrainingRecord
+from gistline.runtime.spec import Spec
+from gistline.text.corpus import Corpus
+from gistline.text.language import choose_language
+from gistline.text.stopwords import make_wording
+from gistline.text.view import Wording
+
+logger = logging.getLogger("gistline")
+
+
+def fit(
+    dataset: Dataset,
+    spec: Spec,
+    reading: ReadOptions | None = None,
+    *,
+    previous: Classifier | None = None,
+    corpus: Corpus | None = None,
+    wording: Wording | None = None,
+    vocab: Any = None,
+) -> Model:
+    """Train the classifier on the labelled rows, and the topics on all of them.
+
+    reading: How the dataset was read, for the record.
+    previous: A classifier of the same spec on fewer rows, whose choices are kept.
+    corpus, wording, vocab: What the pipeline around a spaCy component makes of the texts.
+    """
+    if not any(map(str.strip, dataset.texts)):
+        raise GistlineError("The corpus is empty, so there is nothing to learn from. Give texts.")
+    if (
+        not any(dataset.labels)
+        and spec.topics
+        and isinstance(spec.classifier, CLASSIFIERS[DEFAULT])
+    ):
+        logger.info("There are no labels, so only topics are trained")
+        spec = replace(spec, classifier=None)
+    corpus, wording = corpus or Corpus(dataset.texts), wording or wording_of(spec, dataset)
+    classifier = topics = None
+    if spec.classifier:
+        task = Task.of(dataset, corpus, wording, previous, vocab)
+        logger.info("Training %s on %s texts", spec.classifier.component, f"{len(task.corpus):,}")
+        classifier = spec.classifier.classifier_type().fit(task, spec.classifier)
+    if spec.topics:
+        logger.info("Training %s on %s texts", spec.topics.component, f"{len(corpus):,}")
+        try:
+            topics = fit_topics(corpus, wording, spec.topics.all_settings(), spec.topics.seed)
+        except NoTopicTerms:
+            if spec.topics.topics or not classifier:
+                raise
+            logger.warning("The texts share too few words for topics, so there are none.")
+            spec = replace(spec, topics=None)
+    record = TrainingRecord.of(dataset, reading or ReadOptions())
+    record = record.but(learning_curve=classifier and classifier.learning_curve)
+    return Model(
+        wording.lang, replace(spec, lang=wording.lang), wording, classifier, topics, record
+    )
+
+
+def wording_of(spec: Spec, dataset: Dataset) -> Wording:
+    """The lemmas and stop words that `spec` asks for. Its language defaults to the dataset's."""
+    if spec.lemmas.mode == "pos":
+        raise GistlineError(
+            'Lemma mode "pos" needs a tagger. Train from a config that sources one.'
+        )
+    lang = choose_language(spec.lang, dataset.texts)
+    return make_wording(lang, spec.lemmas.mode, **dict(spec.stop_words))

@@ -1,0 +1,60 @@
+"""What the user asks of a pretrained transformer. Each option is described in docs/models.md."""
+
+import re
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from gistline.models.neural.spec import NetworkSpec, Precision, Schedule
+from gistline.models.spec import EMPTY, ClassifierSpec
+from gistline.options import Options
+
+
+class EncoderSettings(Options):
+    """How a text is read."""
+
+    window: int = Field(256, ge=8)
+    precision: Precision = "auto"
+
+
+class TransformerSettings(Schedule):
+    """How a text is read, and the schedule of fine-tuning."""
+
+    decay: Literal["plateau", "linear"] = "linear"
+    weight_decay: NonNegativeFloat = 0.01
+    window: int = Field(512, ge=8)
+    training_windows: PositiveInt = 4
+    precision: Precision = "auto"
+
+
+class PretrainedSpec(ClassifierSpec):
+    """A classifier that starts from a base model."""
+
+    extra: ClassVar[str | None] = "neural"
+
+    base_model: str | None = None
+    """A name on the Hugging Face hub, or a folder. By default the language decides."""
+
+    def portable_options(self) -> dict[str, Any]:
+        name = self.base_model or ""
+        is_local = name and (Path(name).exists() or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name))
+        return super().portable_options() | ({"base_model": Path(name).name} if is_local else {})
+
+
+class EncoderSpec(PretrainedSpec):
+    """The frozen encoder."""
+
+    component: ClassVar[str] = "encoder_textcat"
+    implementation: ClassVar[str] = "gistline.models.encoder.model:EncoderClassifier"
+
+    settings: EncoderSettings = EMPTY
+
+
+class TransformerSpec(NetworkSpec, PretrainedSpec):
+    """The fine-tuned transformer."""
+
+    component: ClassVar[str] = "transformer_textcat"
+    implementation: ClassVar[str] = "gistline.models.encoder.model:TransformerClassifier"
+
+    settings: TransformerSettings = EMPTY

@@ -1,0 +1,151 @@
+"""Scores predictions against known labels: for `train`, `evaluate`, the report and spaCy alike."""
+
+from collections import Counter
+from dataclasses import dataclass
+from operator import contains
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gistline.classify.decision import Decision
+from gistline.classify.intervals import wilson_interval
+from gistline.classify.metrics import SIGNIFICANT_Z, calibration_error, lead_over_chance, measure
+from gistline.data.dataset import Dataset
+from gistline.runtime.prediction import Prediction
+
+
+class Baseline(NamedTuple):
+    """The scores of always answering with the commonest label."""
+
+    label: str
+    accuracy: float
+    macro_f1: float
+    micro_f1: float
+
+
+class Mistake(NamedTuple):
+    """A row whose predicted labels are not its right ones."""
+
+    row: int | str
+    text: str
+    labels: list[str]
+    predicted: list[str]
+    confidence: float
+
+
+class Outcomes(NamedTuple):
+    """What the scores are counted from, with an item for each labelled row."""
+
+    gold: list[list[str]]
+    predicted: list[list[str]]
+    is_right: np.ndarray
+    confidence: np.ndarray
+    calibration: tuple[np.ndarray, np.ndarray]
+    """Scores, and whether each proved right. Of multi-label data, the leading label is judged."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Scores run from 0 to 1. Unlabelled rows and unknown answers take no part in them."""
+
+    texts: int
+    multilabel: bool
+    accuracy: float
+    """The share of texts whose whole set of labels is right. A text given no label is wrong."""
+    accuracy_interval: tuple[float, float]
+    """Wilson's 95% interval."""
+    macro_f1: float
+    micro_f1: float
+    per_label: dict[str, dict[str, float]]
+    """Each label's precision, recall, f1 and support."""
+    baseline: Baseline
+    beats_guessing: bool
+    """Whether the model is above chance beyond doubt, and above the baseline."""
+    confusion: dict[str, dict[str, int]]
+    """Right label → predicted label → count, without the zeros. Empty for multi-label data."""
+    calibration_error: float
+    thresholds: dict[str, float]
+    misclassified: list[Mistake]
+    """The most confident first."""
+    prediction: Prediction
+    """For every row that was given, labelled or not."""
+    outcomes: Outcomes
+
+    @staticmethod
+    def of(dataset: Dataset, prediction: Prediction, decision: Decision) -> "Evaluation":
+        """Some row of `dataset` must have a label."""
+        rows = [row for row, labels in enumerate(dataset.labels) if labels is not None]
+        outcomes = _outcomes(dataset, rows, prediction, decision.multilabel)
+        gold, predicted, is_right, confidence, calibration = outcomes
+        scores, baseline = measure(gold, predicted), _baseline(gold)
+        multilabel = decision.multilabel or dataset.multilabel
+        # A rare label's threshold gives up accuracy on purpose, to find what the baseline cannot.
+        score = "macro_f1" if decision.thresholds and not multilabel else "micro_f1"
+        is_above_chance = lead_over_chance(gold, predicted)[1] > SIGNIFICANT_Z
+        mistakes = [
+            Mistake(
+                dataset.rows[rows[i]], dataset.texts[rows[i]], gold[i], predicted[i], confidence[i]
+            )
+            for i in np.argsort(-confidence, kind="stable")
+            if not is_right[i]
+        ]
+        return Evaluation(
+            texts=len(rows),
+            multilabel=multilabel,
+            accuracy_interval=tuple(wilson_interval(is_right.mean(), len(rows)).tolist()),
+            baseline=baseline,
+            beats_guessing=bool(is_above_chance and scores[score] > getattr(baseline, score)),
+            confusion={} if multilabel else _confusion(gold, predicted),
+            calibration_error=calibration_error(*calibration),
+            thresholds=dict(decision.thresholds),
+            misclassified=mistakes,
+            prediction=prediction,
+            outcomes=outcomes,
+            **scores,
+        )
+
+    def to_json(self, *, misclassified: bool = True) -> dict[str, Any]:
+        """Without the misclassified rows it holds no text, so it may be saved with a pipeline."""
+        values = vars(self) | {
+            "accuracy_interval": list(self.accuracy_interval),
+            "baseline": self.baseline._asdict(),
+        }
+        del values["prediction"], values["outcomes"], values["misclassified"]
+        if misclassified:
+            values["misclassified"] = [mistake._asdict() for mistake in self.misclassified]
+        return values
+
+
+def _outcomes(dataset: Dataset, rows: list[int], found: Prediction, multilabel: bool) -> Outcomes:
+    gold = [sorted(dataset.labels[row] or ()) for row in rows]
+    unknown = [dataset.unknown_labels[row] if dataset.unknown_labels else () for row in rows]
+    answers = (found.predicted[row] for row in rows)
+    predicted = [
+        sorted({*([answer] if isinstance(answer, str) else answer or ())}.difference(skipped))
+        for answer, skipped in zip(answers, unknown, strict=True)
+    ]
+    is_right = np.array([right == chosen for right, chosen in zip(gold, predicted, strict=True)])
+    confidence = found.confidence[rows].astype(np.float64)
+    calibration = confidence, is_right
+    if multilabel:  # The countless scores near zero would hide any error in the others.
+        scores = found.scores[rows]
+        leading = np.array(found.labels)[scores.argmax(axis=1)].tolist()
+        hits, skips = (np.array(list(map(contains, side, leading))) for side in (gold, unknown))
+        calibration = scores.max(axis=1).astype(np.float64)[~skips], hits[~skips]
+    return Outcomes(gold, predicted, is_right, confidence, calibration)
+
+
+def _baseline(gold: list[list[str]]) -> Baseline:
+    counts = Counter(label for labels in gold for label in labels)
+    label = max(sorted(counts), key=counts.__getitem__)
+    scores = measure(gold, [[label]] * len(gold))
+    return Baseline(label, scores["accuracy"], scores["macro_f1"], scores["micro_f1"])
+
+
+def _confusion(gold: list[list[str]], predicted: list[list[str]]) -> dict[str, dict[str, int]]:
+    rows = zip(gold, predicted, strict=True)
+    pairs = Counter((right, chosen) for (right,), labels in rows for chosen in labels)
+    confusion: dict[str, dict[str, int]] = {}
+    for (right, chosen), count in sorted(pairs.items()):
+        confusion.setdefault(right, {})[chosen] = count
+    return confusion
