@@ -44,12 +44,12 @@ def explanation_html(explanation: "Explanation") -> str:
 
 
 def topics_html(topics: Sequence["Topic"]) -> str:
-    """A table with a row for each topic, and the clearest lean of each if it has one."""
+    """A table with a row for each topic, and the group with the clearest lift in it."""
     heaviest = max((topic.weight for topic in topics), default=1)
     rows = [["Id", "Topic", "Weight", "Words", "Coherence", "Leans toward"]]
     for topic in topics:
         bar = f"height:4px;width:{60 * topic.weight / heaviest:.0f}px;background:rgb({_FOR})"
-        clear = [lean for lean in topic.leans if lean.low > 1][:1]
+        clear = [entry for entry in topic.leans if entry.low > 1][:1]
         rows.append(
             [
                 str(topic.id),
@@ -57,7 +57,7 @@ def topics_html(topics: Sequence["Topic"]) -> str:
                 f'{topic.weight:.1%}<div style="{bar}"></div>',
                 _escape(", ".join(topic.words)),
                 "" if topic.coherence is None else f"{topic.coherence:.2f}",
-                "".join(f"{_escape(lean.group)} ({lean.lift:.1f}×)" for lean in clear),
+                "".join(f"{_escape(entry.group)} ({entry.lift:.1f}×)" for entry in clear),
             ]
         )
     width = 6 if any(topic.leans for topic in topics) else 5

@@ -15,8 +15,8 @@ from gistline.runtime.record import TrainingRecord
 from gistline.runtime.spec import Spec
 from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
-from gistline.text.stopwords import make_wording
-from gistline.text.view import Wording
+from gistline.text.stopwords import make_normalization
+from gistline.text.view import Normalization
 
 logger = logging.getLogger("gistline")
 
@@ -28,14 +28,14 @@ def fit(
     *,
     previous: Classifier | None = None,
     corpus: Corpus | None = None,
-    wording: Wording | None = None,
+    normalization: Normalization | None = None,
     vocab: Any = None,
 ) -> Model:
     """Train the classifier on the labelled rows, and the topics on all of them.
 
     reading: How the dataset was read, for the record.
     previous: A classifier of the same spec on fewer rows, whose choices are kept.
-    corpus, wording, vocab: What the pipeline around a spaCy component makes of the texts.
+    corpus, normalization, vocab: What the pipeline around a spaCy component makes of the texts.
     """
     if not any(map(str.strip, dataset.texts)):
         raise GistlineError("The corpus is empty, so there is nothing to learn from. Give texts.")
@@ -46,16 +46,19 @@ def fit(
     ):
         logger.info("There are no labels, so only topics are trained")
         spec = replace(spec, classifier=None)
-    corpus, wording = corpus or Corpus(dataset.texts), wording or wording_of(spec, dataset)
+    corpus, normalization = (
+        corpus or Corpus(dataset.texts),
+        normalization or normalization_of(spec, dataset),
+    )
     classifier = topics = None
     if spec.classifier:
-        task = Task.of(dataset, corpus, wording, previous, vocab)
+        task = Task.of(dataset, corpus, normalization, previous, vocab)
         logger.info("Training %s on %s texts", spec.classifier.component, f"{len(task.corpus):,}")
         classifier = spec.classifier.classifier_type().fit(task, spec.classifier)
     if spec.topics:
         logger.info("Training %s on %s texts", spec.topics.component, f"{len(corpus):,}")
         try:
-            topics = fit_topics(corpus, wording, spec.topics.all_settings(), spec.topics.seed)
+            topics = fit_topics(corpus, normalization, spec.topics.all_settings(), spec.topics.seed)
         except NoTopicTerms:
             if spec.topics.topics or not classifier:
                 raise
@@ -64,15 +67,20 @@ def fit(
     record = TrainingRecord.of(dataset, reading or ReadOptions())
     record = record.but(learning_curve=classifier and classifier.learning_curve)
     return Model(
-        wording.lang, replace(spec, lang=wording.lang), wording, classifier, topics, record
+        normalization.lang,
+        replace(spec, lang=normalization.lang),
+        normalization,
+        classifier,
+        topics,
+        record,
     )
 
 
-def wording_of(spec: Spec, dataset: Dataset) -> Wording:
+def normalization_of(spec: Spec, dataset: Dataset) -> Normalization:
     """The lemmas and stop words that `spec` asks for. Its language defaults to the dataset's."""
     if spec.lemmas.mode == "pos":
         raise GistlineError(
             'Lemma mode "pos" needs a tagger. Train from a config that sources one.'
         )
     lang = choose_language(spec.lang, dataset.texts)
-    return make_wording(lang, spec.lemmas.mode, **dict(spec.stop_words))
+    return make_normalization(lang, spec.lemmas.mode, **dict(spec.stop_words))

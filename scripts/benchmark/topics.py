@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 import gistline
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.models.topics.lda import Lda
 from gistline.models.topics.model import TopicModel
 from gistline.models.topics.quality import coherence, perplexity, top_columns
@@ -116,7 +116,7 @@ def contest(
             if name == "banking77":
                 leading = fit.infer(seen).argmax(axis=1)
                 agreement = f"{normalized_mutual_info_score(labels_of(train), leading):.3f}"
-            npmi = coherence(top_columns(fit.topic_terms), Rows.from_scipy(unseen)).mean()
+            npmi = coherence(top_columns(fit.topic_terms), CsrMatrix.from_scipy(unseen)).mean()
             surprise = _perplexity(fit, unseen, library != "Gistline")
             show(
                 f"  {library}",
@@ -142,12 +142,12 @@ def inference(data: Path) -> None:
 
 
 def _infer_with(lda: Lda, counts: csr_matrix) -> np.ndarray:
-    return lda.infer(Rows.from_scipy(counts))
+    return lda.infer(CsrMatrix.from_scipy(counts))
 
 
 def _perplexity(fit: Fitted, unseen: csr_matrix, is_peer: bool) -> float:
     """A peer gets the better of its own inference and Gistline's on its topics."""
-    sample = Rows.from_scipy(unseen[:: unseen.shape[0] // _TEXTS_FOR_PERPLEXITY + 1])
+    sample = CsrMatrix.from_scipy(unseen[:: unseen.shape[0] // _TEXTS_FOR_PERPLEXITY + 1])
     ways = [lambda rows: fit.infer(rows.to_scipy())]
     if is_peer:
         ways.append(Lda(fit.topic_terms.T * 1e9, 0.1, 1e-3).infer)

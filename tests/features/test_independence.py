@@ -6,14 +6,14 @@ import pytest
 from gistline.features.counted import Counted
 from gistline.features.settings import FeatureSettings
 from gistline.text.corpus import Corpus
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
 OTHERS = ["the soup was cold", "a cold room", "the lift broke"]
 
 
 def kept_terms(texts, **options):
     settings = FeatureSettings(**options)
-    counted = Counted(Corpus(texts), Wording("en", "fold", frozenset()), settings)
+    counted = Counted(Corpus(texts), Normalization("en", "fold", frozenset()), settings)
     columns = counted.fit(settings, np.arange(len(texts)), []).columns
     return {counted.counter.term(column) for column in columns}
 

@@ -17,9 +17,9 @@ from gistline.features.settings import FeatureSettings
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus
 from gistline.text.stopwords import stop_list
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
-WORDING = Wording("en", "fold", stop_list("sklearn", "en"))
+WORDING = Normalization("en", "fold", stop_list("sklearn", "en"))
 TEXTS = [f"{text} {text[: 3 * i]} item{i // 3}" for i, text in enumerate(reviews(60)[0])]
 BY_LABEL = [np.arange(0, 60, 2), np.arange(1, 60, 2)]
 

@@ -12,7 +12,7 @@ from gistline.pipeline.docs import DocBatch
 from gistline.text.batch import Batch
 from gistline.text.cleaning import mend_surrogates
 from gistline.text.tokens import cover, token_spans, tokenize
-from gistline.text.view import TOKEN_RULES, View, Wording
+from gistline.text.view import TOKEN_RULES, Normalization, View
 
 PIECES = [
     *" \n\t\0\xa0<>&;#=/'’´.,!-nNtTsl019é好不我あアก👍🇩🇪🏽¨ﷺİΣ＇．",
@@ -28,7 +28,7 @@ blank = spacy.blank("xx", config={"nlp": {"tokenizer": {"@tokenizers": "gistline
 
 
 def terms(batch, rule):
-    view = View(Wording("xx", "fold", frozenset()), rule)
+    view = View(Normalization("xx", "fold", frozenset()), rule)
     tokens = batch.tokens(view.stream)
     found = view.terms(tokens.spell(np.arange(len(tokens.keys))))
     return [list(filter(None, found[start:end])) for start, end in pairwise(tokens.offsets)]

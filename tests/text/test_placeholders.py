@@ -14,7 +14,7 @@ from gistline.pipeline.docs import DocBatch
 from gistline.text.batch import Batch
 from gistline.text.characters import code_points
 from gistline.text.contacts import EMAIL, HANDLE, LINK, NUMBER, find_contacts
-from gistline.text.view import View, Wording
+from gistline.text.view import Normalization, View
 
 WORD = "[a-z0-9_é]"
 NAME = rf"{WORD}++(?:[.+-]{WORD}++)*+"
@@ -61,7 +61,7 @@ def test_the_kernel_finds_what_regular_expressions_find(pieces, data):
 
 
 def terms(batch, rule="words"):
-    view = View(Wording("en", "dictionary", frozenset()), rule)
+    view = View(Normalization("en", "dictionary", frozenset()), rule)
     tokens = batch.tokens(view.stream)
     return list(filter(None, view.terms(tokens.spell(np.arange(len(tokens.keys))))))
 

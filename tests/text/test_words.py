@@ -7,7 +7,7 @@ from gistline.text.corpus import Corpus
 from gistline.text.language import detect_language
 from gistline.text.lemmas import check_mode, lemmatizer
 from gistline.text.stopwords import stop_list
-from gistline.text.view import View, Wording
+from gistline.text.view import Normalization, View
 from gistline.text.vocabulary import DROPPED, UNKNOWN, learn_vocabulary
 
 
@@ -61,7 +61,9 @@ def test_a_missing_stop_file_is_named():
 
 
 def test_a_vocabulary_numbers_the_commonest_words_first():
-    view = View(Wording("en", "dictionary", frozenset({"the"})), lemmas=True, drop_stop_words=True)
+    view = View(
+        Normalization("en", "dictionary", frozenset({"the"})), lemmas=True, drop_stop_words=True
+    )
     (batch,) = Corpus(["The cats saw the dog", "Dogs, dogs and a cat"]).batches
     vocabulary = learn_vocabulary(view, [batch], min_count=2)
     assert vocabulary.words == ["dog", "cat"]

@@ -11,8 +11,8 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
 
 import gistline
-from gistline.features.rows import Rows
-from gistline.models.topics.contrast import leans
+from gistline.features.csr import CsrMatrix
+from gistline.models.topics.contrast import group_lifts
 from gistline.models.topics.lda import Lda
 from gistline.models.topics.quality import coherence, perplexity, stability
 
@@ -20,7 +20,7 @@ from gistline.models.topics.quality import coherence, perplexity, stability
 def test_coherence_is_gensims():
     texts, planted = topic_corpus(4, count=80, length=12)
     vectorizer, words = CountVectorizer(), [text.split() for text in texts]
-    counts = Rows.from_scipy(vectorizer.fit_transform(texts))
+    counts = CsrMatrix.from_scipy(vectorizer.fit_transform(texts))
     topics = [planted[0][:6], planted[1][:3] + planted[2][:3]]
     # With a window longer than any text, gensim counts the texts that hold both words.
     peer = CoherenceModel(
@@ -32,7 +32,7 @@ def test_coherence_is_gensims():
 
 
 def test_coherence_is_finite_when_a_top_word_is_missing():
-    counts = Rows.from_scipy(sparse.csr_matrix([[1, 1, 0], [0, 0, 0], [1, 1, 0]]))
+    counts = CsrMatrix.from_scipy(sparse.csr_matrix([[1, 1, 0], [0, 0, 0], [1, 1, 0]]))
     assert coherence(np.array([[0, 1, 2]]), counts) == pytest.approx([1 / 3])
 
 
@@ -41,7 +41,7 @@ def test_held_out_perplexity_is_as_good_as_scikit_learns():
     nlp = gistline.train(texts[:500], None, "en", 6)
     tagger, counts = nlp.get_pipe("topic_tagger"), gistline.vectorize(nlp, texts, "topic_tagger")
     peer = LatentDirichletAllocation(6, max_iter=20, random_state=0).fit(counts[:500])
-    held_out, peer_terms = Rows.from_scipy(counts[500:]), peer.components_
+    held_out, peer_terms = CsrMatrix.from_scipy(counts[500:]), peer.components_
     ours = perplexity(tagger.topic_terms, tagger.fitted.lda.infer, held_out)
     peer_terms = peer_terms / peer_terms.sum(axis=1, keepdims=True)
     assert ours <= 1.01 * perplexity(
@@ -55,7 +55,7 @@ def test_the_kernel_gives_every_word_to_some_topic(seed, topics):
     rng = np.random.default_rng(seed)
     matrix = rng.poisson(0.3, (25, 12))
     counts, lda = (
-        Rows.from_scipy(sparse.csr_matrix(matrix)),
+        CsrMatrix.from_scipy(sparse.csr_matrix(matrix)),
         Lda(rng.random((12, topics)), 0.1, 0.01),
     )
     lda.fit(counts, 3)
@@ -73,7 +73,7 @@ def test_stability_ignores_the_order_of_topics():
 def test_a_leans_interval_is_wilsons_when_texts_have_one_topic_each():
     shares = np.repeat(np.eye(2), [40, 60], axis=0)
     groups = [["bad"]] * 30 + [["good"]] * 50 + [["bad"]] * 20
-    lean = leans(shares, groups)[0][0]
+    lean = group_lifts(shares, groups)[0][0]
     interval = binomtest(30, 40).proportion_ci(method="wilson")
     assert lean.group == "bad"
     assert (lean.share, lean.overall, lean.lift) == pytest.approx((0.75, 0.5, 1.5))

@@ -12,7 +12,7 @@ from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
 if TYPE_CHECKING:
     from gistline.models.ngrams.model import NgramClassifier
@@ -25,7 +25,7 @@ class Task(NamedTuple):
     dataset: Dataset
     corpus: Corpus
     targets: Targets
-    wording: Wording
+    normalization: Normalization
     all_texts: Corpus
     """The unlabelled texts too."""
     previous: "Classifier | None"
@@ -35,13 +35,17 @@ class Task(NamedTuple):
 
     @staticmethod
     def of(
-        dataset: Dataset, corpus: Corpus, wording: Wording, previous: Any = None, vocab: Any = None
+        dataset: Dataset,
+        corpus: Corpus,
+        normalization: Normalization,
+        previous: Any = None,
+        vocab: Any = None,
     ) -> "Task":
         """`corpus` has the texts of all the rows of `dataset`."""
         rows = np.flatnonzero([labels is not None for labels in dataset.labels])
         labelled = dataset if len(rows) == len(dataset) else dataset.take(rows)
         targets = Targets.of(labelled)
-        return Task(labelled, corpus.take(rows), targets, wording, corpus, previous, vocab)
+        return Task(labelled, corpus.take(rows), targets, normalization, corpus, previous, vocab)
 
 
 class Classifier(ABC):

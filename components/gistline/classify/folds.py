@@ -40,7 +40,7 @@ class Folds:
 
         Repeats are left out, because they would count as fresh evidence of how well a model does.
         """
-        outputs, sizes = len(self._targets.outputs), self._targets.matrix.holders()
+        outputs, sizes = len(self._targets.outputs), self._targets.matrix.doc_freq()
         if outputs < 10 and sizes.min() < min(250, sizes.max() / 10):
             enough = np.inf  # A rare label's threshold needs every one of its examples.
         parts: list[np.ndarray] = []

@@ -8,7 +8,7 @@ import numpy as np
 
 from gistline.data.dataset import Dataset
 from gistline.errors import GistlineError
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,10 @@ class Targets:
     """What a classifier should answer for each text, and how much each answer counts."""
 
     labels: tuple[str, ...]
-    matrix: Rows
+    matrix: CsrMatrix
     """Texts × labels, with an entry where the text has the label."""
     multilabel: bool
-    unknown: Rows
+    unknown: CsrMatrix
     """Texts × labels, with an entry where it is not known whether the text has the label."""
     row_weights: np.ndarray
     """Positive float32 numbers that multiply each text's loss."""
@@ -82,7 +82,7 @@ class Targets:
 
     def strata(self) -> np.ndarray:
         """Each text's rarest label, by rank, so that folds share out the rare ones too."""
-        ranks = np.argsort(np.argsort(-self.matrix.holders(), kind="stable"))
+        ranks = np.argsort(np.argsort(-self.matrix.doc_freq(), kind="stable"))
         strata = np.full(len(self), -1)
         texts = np.repeat(np.arange(len(self)), np.diff(self.matrix.offsets))
         np.maximum.at(strata, texts, ranks[self.matrix.columns])
@@ -97,16 +97,16 @@ class Targets:
         return np.log(rates)[self.outputs].astype(np.float32)
 
 
-def indicators(rows: Sequence[Sequence[str]], labels: Sequence[str]) -> Rows:
+def indicators(rows: Sequence[Sequence[str]], labels: Sequence[str]) -> CsrMatrix:
     """Rows × `labels`, with a one for each label that a row names. Other names are left out."""
     numbers = {label: number for number, label in enumerate(labels)}
     columns = np.array([numbers.get(name, -1) for row in rows for name in row], np.int64)
     offsets = np.append(0, np.cumsum(columns >= 0))[np.cumsum([0, *map(len, rows)])]
     columns = columns[columns >= 0].astype(np.uint32)
-    return Rows(offsets, columns, np.ones(len(columns), np.float32), len(labels))
+    return CsrMatrix(offsets, columns, np.ones(len(columns), np.float32), len(labels))
 
 
-def rows_by_label(matrix: Rows) -> list[np.ndarray]:
+def rows_by_label(matrix: CsrMatrix) -> list[np.ndarray]:
     """For each column of a texts × labels matrix, the texts that have an entry in it."""
     by_label = matrix.transposed()
     return np.split(by_label.columns.astype(np.int64), by_label.offsets[1:-1])

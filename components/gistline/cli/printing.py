@@ -60,11 +60,11 @@ def print_topics(topics: Iterable["Topic"]) -> None:
         coherence = "" if topic.coherence is None else f", coherence {topic.coherence:.2f}"
         say(f"{topic.id:>3}  {topic.name}  ({topic.weight:.0%} of the words{coherence})")
         say(f"     {', '.join(topic.words)}")
-        for lean in [lean for lean in topic.leans if lean.low > 1][:_MOST_LEANS]:
+        for entry in [entry for entry in topic.leans if entry.low > 1][:_MOST_LEANS]:
             say(
-                f"     Leans to {excerpt(lean.group, 40)}: {lean.share:.0%} here, "
-                f"{lean.overall:.0%} overall (lift {lean.lift:.2f}, "
-                f"95% interval {lean.low:.2f} to {lean.high:.2f})"
+                f"     Leans to {excerpt(entry.group, 40)}: {entry.share:.0%} here, "
+                f"{entry.overall:.0%} overall (lift {entry.lift:.2f}, "
+                f"95% interval {entry.low:.2f} to {entry.high:.2f})"
             )
         for typical in topic.typical:
             say(f"     Row {typical.row} ({typical.share:.0%}): {excerpt(typical.text)}")

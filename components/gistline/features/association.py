@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gistline.features.collocations import chi_square
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 
 
 class Association(NamedTuple):
@@ -15,31 +15,31 @@ class Association(NamedTuple):
     terms: list[np.ndarray]
     joint: list[np.ndarray]
     label_sizes: np.ndarray
-    holders: np.ndarray
+    doc_freq: np.ndarray
     texts: int
 
     @staticmethod
     def measure(
-        counts: Rows,
+        counts: CsrMatrix,
         rows_by_label: Sequence[np.ndarray],
         columns: np.ndarray,
-        holders: np.ndarray,
+        doc_freq: np.ndarray,
         texts: int,
     ) -> "Association":
-        """Over `columns` alone, for which `holders` counts among all `texts`."""
+        """Over `columns` alone, for which `doc_freq` counts among all `texts`."""
         terms, joint = [], []
         for rows in rows_by_label:
-            with_label = counts.holders(rows)[columns]
+            with_label = counts.doc_freq(rows)[columns]
             terms.append(np.flatnonzero(with_label))
             joint.append(with_label[terms[-1]].astype(np.float32))
         sizes = np.array([len(rows) for rows in rows_by_label])
-        return Association(terms, joint, sizes, holders.astype(np.float32), texts)
+        return Association(terms, joint, sizes, doc_freq.astype(np.float32), texts)
 
     def chi_square(self) -> np.ndarray:
         """The largest statistic that the term has with a label that it favours."""
-        largest = np.zeros(len(self.holders), np.float32)
+        largest = np.zeros(len(self.doc_freq), np.float32)
         for terms, joint, size in zip(self.terms, self.joint, self.label_sizes, strict=True):
-            statistic = chi_square(joint, self.holders[terms], float(size), float(self.texts))
+            statistic = chi_square(joint, self.doc_freq[terms], float(size), float(self.texts))
             largest[terms] = np.maximum(largest[terms], statistic)
         return largest
 
@@ -49,21 +49,21 @@ class Association(NamedTuple):
         With two labels that is |log (p / Σp) − log (q / Σq)|, where p and q count the texts of
         each label that hold the term, plus one.
         """
-        largest = np.zeros(len(self.holders), np.float32)
-        everything = float(self.holders.sum(dtype=np.float64))
+        largest = np.zeros(len(self.doc_freq), np.float32)
+        everything = float(self.doc_freq.sum(dtype=np.float64))
         for terms, joint in zip(self.terms, self.joint, strict=True):
             inside = float(joint.sum(dtype=np.float64))
             balance = (everything - inside + len(largest)) / (inside + len(largest) or 1)
-            ratio = np.log((joint + 1) / (self.holders[terms] - joint + 1) * balance)
+            ratio = np.log((joint + 1) / (self.doc_freq[terms] - joint + 1) * balance)
             largest[terms] = np.maximum(largest[terms], ratio)
         return largest
 
     def information(self) -> np.ndarray:
         """KL(P(label | term) ‖ P(label)), shrunk for a term in few texts."""
         terms, joint = np.concatenate(self.terms), np.concatenate(self.joint)
-        size = len(self.holders)
+        size = len(self.doc_freq)
         masses = np.array([counts.sum(dtype=np.float64) for counts in self.joint])
         prior = np.repeat(masses / max(masses.sum(), 1), [len(part) for part in self.terms])
         given_term = joint / np.bincount(terms, joint, size)[terms]
         divergence = np.bincount(terms, given_term * np.log(given_term / prior), size)
-        return np.maximum(divergence, 0) * self.holders / (self.holders + 2)
+        return np.maximum(divergence, 0) * self.doc_freq / (self.doc_freq + 2)

@@ -8,13 +8,13 @@ import numpy as np
 
 from gistline.features.association import Association
 from gistline.features.counter import TermCounter, learn_counter
+from gistline.features.csr import CsrMatrix
 from gistline.features.independence import Independence
 from gistline.features.limits import best, within_limits
-from gistline.features.rows import Rows
 from gistline.features.settings import FeatureSettings
 from gistline.features.weighting import Weighting, idf
 from gistline.text.corpus import Corpus
-from gistline.text.view import View, Wording
+from gistline.text.view import Normalization, View
 
 _COUNTING_OPTIONS = (
     "tokens", "ngrams", "lemmas", "drop_stop_words", "collocations", "unknown_count", "min_docs",
@@ -36,8 +36,10 @@ class Features(NamedTuple):
 class Counted:
     """Every term that might pass the limits, and its counts in each text."""
 
-    def __init__(self, corpus: Corpus, wording: Wording, settings: FeatureSettings) -> None:
-        view = View(wording, settings.tokens, settings.lemmas, settings.drop_stop_words)
+    def __init__(
+        self, corpus: Corpus, normalization: Normalization, settings: FeatureSettings
+    ) -> None:
+        view = View(normalization, settings.tokens, settings.lemmas, settings.drop_stop_words)
         shortest, longest = settings.ngrams
         counter = learn_counter(view, corpus.batches, longest, settings.min_docs)
         nodes = np.flatnonzero(counter.ngrams.lengths >= shortest)
@@ -53,18 +55,18 @@ class Counted:
         self, settings: FeatureSettings, rows: np.ndarray, rows_by_label: Sequence[np.ndarray]
     ) -> Features:
         """Everything that uses labels or document counts, worked out from `rows` alone."""
-        holders = self.counts.holders(rows)
-        is_enough = self._independence.enough(holders, settings.min_docs, rows)
-        columns = within_limits(holders, len(rows), is_enough, settings.max_doc_share)
+        doc_freq = self.counts.doc_freq(rows)
+        is_enough = self._independence.enough(doc_freq, settings.min_docs, rows)
+        columns = within_limits(doc_freq, len(rows), is_enough, settings.max_doc_share)
         columns = columns[self.counter.lengths[columns] > 0]
         if settings.max_terms:
             totals = self.counts.take(rows, columns).column_sums()
             columns = columns[best(totals, settings.max_terms)]
-        scales = idf(settings.idf, holders[columns], len(rows))
+        scales = idf(settings.idf, doc_freq[columns], len(rows))
         selects = settings.select is not None and settings.select < len(columns)
         if selects or settings.label_weighting != "none":
             link = Association.measure(
-                self.counts, rows_by_label, columns, holders[columns], len(rows)
+                self.counts, rows_by_label, columns, doc_freq[columns], len(rows)
             )
             if settings.label_weighting == "naive_bayes":
                 scales *= link.naive_bayes_ratio() ** settings.label_power
@@ -82,16 +84,18 @@ class Counted:
             np.divide(weighting.scales, lengths, out=weighting.scales, where=lengths > 0)
         return Features(columns, weighting._replace(scale_rows=settings.scale_rows))
 
-    def matrix(self, features: Features, rows: np.ndarray) -> Rows:
+    def matrix(self, features: Features, rows: np.ndarray) -> CsrMatrix:
         """What a counter of `features.columns` and their weighting would make of `rows`."""
         counts = self.counts.take(rows, features.columns)
         if self.counter.counts_unknown:
             counts = self._with_cut_words_as_unknown(counts, features.columns, rows)
         return features.weighting.apply(counts, in_place=True)
 
-    def _with_cut_words_as_unknown(self, counts: Rows, kept: np.ndarray, rows: np.ndarray) -> Rows:
+    def _with_cut_words_as_unknown(
+        self, counts: CsrMatrix, kept: np.ndarray, rows: np.ndarray
+    ) -> CsrMatrix:
         from scipy.sparse import hstack
 
         cut = np.setdiff1d(np.flatnonzero(self.counter.lengths <= 1), kept[:-1])
         unknown = self.counts.take(rows, cut).to_scipy().sum(axis=1)
-        return Rows.from_scipy(hstack([counts.to_scipy()[:, :-1], unknown]))
+        return CsrMatrix.from_scipy(hstack([counts.to_scipy()[:, :-1], unknown]))

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from gistline.features.collocations import in_best_bigrams
+from gistline.features.csr import CsrMatrix, stack
 from gistline.features.ngrams import ROOT, Ngrams, learn_ngrams, tally
-from gistline.features.rows import Rows, stack
 from gistline.native.compiling import kernel
 from gistline.native.threads import in_parallel
 from gistline.saving import require
@@ -34,10 +34,10 @@ class TermCounter:
     phrases: bool = False
     """Whether a bigram replaces its words, and needs them side by side with nothing dropped."""
 
-    def count(self, batch: Batch) -> Rows:
+    def count(self, batch: Batch) -> CsrMatrix:
         return self.tally(*self.find(batch))
 
-    def count_all(self, batches: Sequence[Batch]) -> Rows:
+    def count_all(self, batches: Sequence[Batch]) -> CsrMatrix:
         return stack(in_parallel(self.count, batches))
 
     def find(self, batch: Batch) -> tuple[np.ndarray, TermIds]:
@@ -53,7 +53,7 @@ class TermCounter:
             found[0, self.columns_of(stream.ids) < 0] = len(self.ngrams)
         return found, stream
 
-    def tally(self, found: np.ndarray, stream: TermIds) -> Rows:
+    def tally(self, found: np.ndarray, stream: TermIds) -> CsrMatrix:
         return tally(found, stream.offsets, self._columns, len(self.nodes))
 
     def columns_of(self, found: np.ndarray) -> np.ndarray:

@@ -4,10 +4,10 @@ import numpy as np
 
 
 def within_limits(
-    holders: np.ndarray, texts: int, is_enough: np.ndarray, max_share: float
+    doc_freq: np.ndarray, texts: int, is_enough: np.ndarray, max_share: float
 ) -> np.ndarray:
     """The terms that are in enough of the texts, and in at most `max_share` of them."""
-    return np.flatnonzero(is_enough & (holders <= max_share * texts))
+    return np.flatnonzero(is_enough & (doc_freq <= max_share * texts))
 
 
 def best(scores: np.ndarray, count: int | None) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.native.compiling import kernel
 from gistline.native.table import SievedTables, look_up_sieved
 from gistline.native.threads import in_parallel
@@ -97,11 +97,11 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
     return Ngrams((all_keys >> 32) - 1, all_keys & 0xFFFFFFFF)
 
 
-def tally(found: np.ndarray, offsets: np.ndarray, columns: np.ndarray, width: int) -> Rows:
+def tally(found: np.ndarray, offsets: np.ndarray, columns: np.ndarray, width: int) -> CsrMatrix:
     """Count for each text the nodes in `found`, as `columns[node]`, skipping negative ones."""
     if len(getattr(_scratch, "zeros", ())) <= width:
         _scratch.zeros = np.zeros(width + 1, np.float32)
-    return Rows._make((*_tally(found, offsets, columns, _scratch.zeros), width))
+    return CsrMatrix._make((*_tally(found, offsets, columns, _scratch.zeros), width))
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.native.compiling import kernel
 from gistline.native.lanes import LANES, blank, load, store
 
@@ -19,7 +19,7 @@ class Multiplier:
     are kept dense as well, to be added a vector at a time.
     """
 
-    def __init__(self, right: Rows) -> None:
+    def __init__(self, right: CsrMatrix) -> None:
         self._right = right
         lengths = np.diff(right.offsets)
         self._is_column = right.width == 1 and bool(lengths.all())
@@ -29,7 +29,7 @@ class Multiplier:
         self._places[common] = np.arange(len(common))
         _fill(*right[:3], common, self._dense)
 
-    def times(self, left: Rows, bias: np.ndarray) -> np.ndarray:
+    def times(self, left: CsrMatrix, bias: np.ndarray) -> np.ndarray:
         """`left @ right + bias`"""
         if self._is_column:
             return dense_product(left, self._right.values, bias)
@@ -38,7 +38,7 @@ class Multiplier:
         return product
 
 
-def dense_product(left: Rows, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
+def dense_product(left: CsrMatrix, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
     """`left @ weights + bias`, where `weights` is flat or one vector wide, and `bias` a slice."""
     product = np.empty((left.height, bias.size), np.float32)
     _dots(*left[:3], weights, bias, product if weights.ndim == 2 else product.ravel())

@@ -7,7 +7,7 @@ from typing import IO
 
 import numpy as np
 
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.native.threads import in_parallel
 from gistline.text.batch import Batch
 
@@ -15,7 +15,9 @@ _BATCHES_IN_MEMORY = 32
 
 
 @contextmanager
-def spilled(make_rows: Callable[[Batch], Rows], batches: Sequence[Batch]) -> Iterator[Rows]:
+def spilled(
+    make_rows: Callable[[Batch], CsrMatrix], batches: Sequence[Batch]
+) -> Iterator[CsrMatrix]:
     """The rows of all `batches`, stacked on disk. The files have no name, so none is left over."""
     lengths = [np.zeros(1, np.int64)]
     with tempfile.TemporaryFile() as columns, tempfile.TemporaryFile() as values:
@@ -25,7 +27,9 @@ def spilled(make_rows: Callable[[Batch], Rows], batches: Sequence[Batch]) -> Ite
                 columns.write(part.columns.data)
                 values.write(part.values.data)
         offsets = np.cumsum(np.concatenate(lengths))
-        yield Rows(offsets, _mapped(columns, np.uint32), _mapped(values, np.float32), part.width)
+        yield CsrMatrix(
+            offsets, _mapped(columns, np.uint32), _mapped(values, np.float32), part.width
+        )
 
 
 def _mapped(file: IO[bytes], kind: type) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.features.settings import TermFrequency
 from gistline.native.compiling import kernel
 from gistline.saving import require
@@ -20,10 +20,10 @@ class Weighting(NamedTuple):
     """float32, for each column: idf, label weighting and column scaling multiplied together."""
     scale_rows: bool
 
-    def apply(self, counts: Rows, in_place: bool = False) -> Rows:
+    def apply(self, counts: CsrMatrix, in_place: bool = False) -> CsrMatrix:
         values = counts.values if in_place else np.empty_like(counts.values)
         _weigh(*counts[:3], _TERM_FREQUENCIES.index(self.tf), self.scales, self.scale_rows, values)
-        return Rows(counts.offsets, counts.columns, values, counts.width)
+        return CsrMatrix(counts.offsets, counts.columns, values, counts.width)
 
     @staticmethod
     def from_state(state: dict[str, Any], width: int) -> "Weighting":
@@ -33,13 +33,13 @@ class Weighting(NamedTuple):
         return Weighting(state["tf"], scales, bool(state["scale_rows"]))
 
 
-def idf(form: str, holders: np.ndarray, texts: int) -> np.ndarray:
-    """The inverse document frequency of terms that `holders` of `texts` hold."""
+def idf(form: str, doc_freq: np.ndarray, texts: int) -> np.ndarray:
+    """The inverse document frequency of terms that occur in `doc_freq` of the `texts`."""
     if form == "smooth":  # scikit-learn's
-        return np.log((1 + texts) / (1 + holders)) + 1
+        return np.log((1 + texts) / (1 + doc_freq)) + 1
     if form == "none":
-        return np.ones(len(holders))
-    return texts / holders if form == "ratio" else np.log(texts / holders)
+        return np.ones(len(doc_freq))
+    return texts / doc_freq if form == "ratio" else np.log(texts / doc_freq)
 
 
 @kernel

@@ -35,7 +35,7 @@ def to_pipeline(model: Model) -> Language:
     nlp = assemble(model.lang, model.spec.parts)
     for _, component in nlp.components:
         if isinstance(component, StopwordFilter):
-            component.wording = model.wording
+            component.normalization = model.normalization
         elif isinstance(component, Trainable):
             component.adopt(getattr(model, component.part))
     if model.record.held_out:

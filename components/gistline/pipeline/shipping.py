@@ -35,4 +35,5 @@ def forget_local_paths(nlp: Language) -> None:
         if isinstance(component, Component):
             nlp.get_pipe_config(name).update(component.spec.portable_options())
     paths = nlp.config.get("paths", {})
-    paths.update({name: Path(path).name for name, path in paths.items() if isinstance(path, str)})
+    for name in [name for name, path in paths.items() if isinstance(path, str)]:
+        paths[name] = None if name in ("train", "dev") else Path(paths[name]).name

@@ -13,9 +13,9 @@ from gistline.pipeline.extensions import STOP_MASK
 from gistline.pipeline.lemma_normalizer import LemmaNormalizer
 from gistline.runtime.spec import StopWordSpec
 from gistline.text.cleaning import fold
-from gistline.text.stopwords import make_wording
+from gistline.text.stopwords import make_normalization
 from gistline.text.type_cache import TypeCache
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
 
 class StopwordFilter(Component):
@@ -26,41 +26,43 @@ class StopwordFilter(Component):
         self._flags = TypeCache()
 
     @cached_property
-    def wording(self) -> Wording:
+    def normalization(self) -> Normalization:
         """Built on first use, so that a saved pipeline loads without the user's file."""
-        return make_wording(str(self.nlp.lang), _lemma_mode_before(self), **dict(self.spec))
+        return make_normalization(str(self.nlp.lang), _lemma_mode_before(self), **dict(self.spec))
 
     @property
     def words(self) -> frozenset[str]:
         """The stop list."""
-        return self.wording.stop_words
+        return self.normalization.stop_words
 
     def annotate(self, batch: DocBatch) -> None:
         words = batch.tokens("words")
         flags = self._flags.map(words, self._are_stop_words)
-        if self.wording.lemma_mode == "pos":
+        if self.normalization.lemma_mode == "pos":
             flags |= self._flags.map(batch.tokens("lemmas"), self._are_stop_words)
         mask, bounds = flags.astype(np.uint8).tobytes(), words.offsets.tolist()
         for doc, start, end in zip(batch.docs, bounds, bounds[1:], strict=False):
             doc.user_data[STOP_MASK] = mask[start:end]
 
     def to_state(self) -> dict[str, Any]:
-        return self.wording.to_json()
+        return self.normalization.to_json()
 
     def load_state(self, state: dict[str, Any]) -> None:
-        self.wording, self._flags = Wording.from_json(state), TypeCache()
+        self.normalization, self._flags = Normalization.from_json(state), TypeCache()
 
     def _are_stop_words(self, words: list[str]) -> list[bool]:
         words = list(map(fold, words))
-        return self.wording.are_stop_words(words, self.wording.lemmas(words))
+        return self.normalization.are_stop_words(words, self.normalization.lemmas(words))
 
 
-def wording_before(component: Component) -> Wording:
+def normalization_before(component: Component) -> Normalization:
     """What the components before this one are set to. Defaults stand in for missing ones."""
     filters = [other for other in component.upstream() if isinstance(other, StopwordFilter)]
     if not filters:
-        return make_wording(str(component.nlp.lang), _lemma_mode_before(component), "language")
-    return replace(filters[-1].wording, lemma_mode=_lemma_mode_before(component))
+        return make_normalization(
+            str(component.nlp.lang), _lemma_mode_before(component), "language"
+        )
+    return replace(filters[-1].normalization, lemma_mode=_lemma_mode_before(component))
 
 
 def _lemma_mode_before(component: Component) -> str:

@@ -16,7 +16,7 @@ from gistline.pipeline.corpus import FileCorpus
 from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.examples import to_dataset
 from gistline.pipeline.routes import corpus_before, needs_docs
-from gistline.pipeline.stopword_filter import wording_before
+from gistline.pipeline.stopword_filter import normalization_before
 from gistline.runtime.model import Model
 from gistline.runtime.spec import Spec
 from gistline.text.batch import Batch
@@ -95,8 +95,8 @@ class Trainable(Component, Generic[Fitted]):
         """The first step of `spacy train` fits on the whole corpus, and later ones keep that."""
         reader, self._reader = self._reader, None  # It holds the whole corpus, so let it go.
         if isinstance(reader, FileCorpus):
-            dataset = reader.read(self.nlp)
-            # A loaded pipeline's config still names its old corpus, and a loop written by hand
+            dataset = reader.read(self.nlp) if reader.path else Dataset([], [])
+            # A loaded pipeline's config may name its old corpus, and a loop written by hand
             # does not mean that one.
             given = {example.predicted.text for example in examples}
             if not given.isdisjoint(map(mend_surrogates, dataset.texts)):
@@ -139,8 +139,10 @@ class Trainable(Component, Generic[Fitted]):
         self, corpus: Corpus, dataset: Dataset, reading: ReadOptions | None
     ) -> tuple[Corpus, Dataset]:
         spec = Spec.of(self.nlp.lang, {self.spec.component: dict(self.spec)})
-        wording = wording_before(self)
-        model = fit(dataset, spec, reading, corpus=corpus, wording=wording, vocab=self.nlp.vocab)
+        normalization = normalization_before(self)
+        model = fit(
+            dataset, spec, reading, corpus=corpus, normalization=normalization, vocab=self.nlp.vocab
+        )
         self.adopt(getattr(model, self.part))
         self.reads_doc_tokens = isinstance(corpus.batches[0], DocBatch)
         self._keep_record(model)

@@ -20,7 +20,7 @@ from gistline.runtime.spec import make_spec
 from gistline.text.corpus import Corpus
 from gistline.text.lemmas import lemmatizer
 from gistline.text.stopwords import stop_list
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 from gistline.workflow.explain import strongest_terms
 from gistline.workflow.topics import describe_dataset
 from gistline.workflow.tune import best_row, save_grid, tune_dataset
@@ -78,7 +78,7 @@ def without_line_breaks(dataset: Dataset) -> Dataset:
 
 def _count_terms(train: Dataset, figures: Figures) -> None:
     corpus, rows = Corpus(train.texts), np.arange(len(train))
-    wording = Wording("en", "fold", stop_list("sklearn", "en"))
+    normalization = Normalization("en", "fold", stop_list("sklearn", "en"))
     steps: list[tuple[str, dict[str, Any], int, int]] = [
         ("All words", {"min_docs": 1}, 74_849, 3_431_196),
         ("In 5 documents", {"min_docs": 5}, 27_271, 3_354_014),
@@ -86,13 +86,13 @@ def _count_terms(train: Dataset, figures: Figures) -> None:
     ]
     for name, options, terms, entries in steps:
         settings = FeatureSettings.parse({"tokens": "sklearn"} | options)
-        counted = Counted(corpus, wording, settings)
+        counted = Counted(corpus, normalization, settings)
         matrix = counted.matrix(counted.fit(settings, rows, []), rows)
         figures.add(f"{name}: terms", matrix.width, terms)
         figures.add(f"{name}: non-zeros", len(matrix.values), entries)
 
     settings = FeatureSettings(tokens="sklearn", min_docs=5, idf="smooth")
-    counted = Counted(corpus, wording, settings)
+    counted = Counted(corpus, normalization, settings)
     features = counted.fit(settings, rows, [])
     names = np.array(counted.counter.terms)[features.columns]
     peaks = counted.matrix(features, rows).to_scipy().max(axis=0).toarray().ravel()

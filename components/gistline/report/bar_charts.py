@@ -35,10 +35,10 @@ def bar_charts(contents: Contents) -> dict[str, Figure]:
 
 def _terms(terms: Terms) -> Figure:
     shown = list(islice(terms.items(), _MOST_PANELS))
-    figure, panels = _panels(len(shown), 3, max(len(own) for _, own in shown))
+    figure, panels = _panels(len(shown), 3, max(len(strongest) for _, strongest in shown))
     colours = [ORANGE, BLUE] if len(shown) == 2 else [BLUE]
-    for axes, (label, own), colour in zip(panels, shown, cycle(colours)):
-        _bars(axes, own, colour).set(title=tick_label(label), xlabel="Weight")
+    for axes, (label, strongest), colour in zip(panels, shown, cycle(colours)):
+        _bars(axes, strongest, colour).set(title=tick_label(label), xlabel="Weight")
     return figure
 
 

@@ -117,11 +117,11 @@ def _topics(contents: Contents) -> Iterator[Finding]:
     detail = f"The largest, {quoted(largest.name)}, has {largest.weight:.0%} of the words."
     if leaning := [topic for topic in contents.topics if topic.leans and topic.leans[0].low > 1]:
         topic = max(leaning, key=lambda topic: topic.leans[0].share - topic.leans[0].overall)
-        lean = topic.leans[0]
+        entry = topic.leans[0]
         named = f"The most one-sided is {quoted(topic.name)}"
         detail += (
             f" {'It is also the most one-sided' if topic is largest else named}: "
-            f"{lean.share:.0%} {quoted(lean.group)}, against {lean.overall:.0%} overall."
+            f"{entry.share:.0%} {quoted(entry.group)}, against {entry.overall:.0%} overall."
         )
     headline = f"The texts fall into {counted(len(contents.topics), 'topic')}."
     yield Finding("note", headline, detail, "topics")

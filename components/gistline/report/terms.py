@@ -50,18 +50,18 @@ def extreme_terms(model: Model, texts: Sequence[str]) -> dict[str, list[tuple[st
     def tally(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         counts, peaks = counter.count(batch), np.zeros(len(counter.nodes), np.float32)
         np.maximum.at(peaks, counts.columns, counts.values)
-        return counts.holders(), peaks
+        return counts.doc_freq(), peaks
 
     tallies = in_parallel(tally, model.corpus(texts, reader).cut(remember=False))
-    holders, peaks = zip(*tallies, strict=True)
-    holding = np.sum(holders, axis=0)
+    by_batch, peaks = zip(*tallies, strict=True)
+    doc_freq = np.sum(by_batch, axis=0)
     # Punctuation would fill the lists, and a term in a text or two is extreme by accident.
     columns = [
         column
-        for column in np.flatnonzero(holding >= _FEWEST_TEXTS).tolist()
+        for column in np.flatnonzero(doc_freq >= _FEWEST_TEXTS).tolist()
         if any(map(str.isalpha, counter.term(column)))
     ]
-    idfs = idf("smooth", holding[columns], len(texts))
+    idfs = idf("smooth", doc_freq[columns], len(texts))
     tf_idfs = np.max(peaks, axis=0)[columns] * idfs
 
     def first(values: np.ndarray, sign: int) -> list[tuple[str, float]]:

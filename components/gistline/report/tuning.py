@@ -57,8 +57,8 @@ def read_tuning(path: Path) -> Tuning:
     names = [" / ".join(record[name] for name in others) for record in records]
     rows, columns = _in_order(names), values[across]
     grid = np.full((len(rows), len(columns), len(folds)), np.nan)
-    for name, record, own in zip(names, records, scores, strict=True):
-        grid[rows.index(name), columns.index(record[across])] = own
+    for name, record, fold_scores in zip(names, records, scores, strict=True):
+        grid[rows.index(name), columns.index(record[across])] = fold_scores
     return Tuning(across, " / ".join(others), columns, rows, grid)
 
 

@@ -13,7 +13,7 @@ from gistline.runtime.model import Model
 from gistline.runtime.record import TrainingRecord
 from gistline.runtime.spec import SPECS, Spec
 from gistline.saving import read_state, unpack
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
 TOKENIZER = "gistline.Tokenizer.v1"
 _HOOKS = ("disabled", "before_creation", "after_creation", "after_pipeline_creation")
@@ -39,9 +39,9 @@ def read_model(folder: Path) -> Model | None:
     if (spec.classifier and not classifier) or (spec.topics and not topics):
         return None
     name = spec.stop_words.component
-    wording = unpack(read_state(folder / name), Wording.from_json, name)
+    normalization = unpack(read_state(folder / name), Normalization.from_json, name)
     record = TrainingRecord.from_meta(meta)
-    return Model(str(spec.lang), spec, wording, classifier, topics, record, meta)
+    return Model(str(spec.lang), spec, normalization, classifier, topics, record, meta)
 
 
 def _standard_spec(config: Config) -> Spec | None:

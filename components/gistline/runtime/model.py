@@ -17,7 +17,7 @@ from gistline.runtime.record import TrainingRecord
 from gistline.runtime.spec import Spec
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus, batch_rows
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
 if TYPE_CHECKING:
     from gistline.models.ngrams.model import NgramClassifier
@@ -29,7 +29,7 @@ class Model:
 
     lang: str
     spec: Spec
-    wording: Wording
+    normalization: Normalization
     classifier: Classifier | None
     topics: TopicModel | None
     record: TrainingRecord

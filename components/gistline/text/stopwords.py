@@ -12,7 +12,7 @@ from gistline.text.cleaning import fold
 from gistline.text.language import language_stop_words
 from gistline.text.lemmas import check_mode
 from gistline.text.tokens import tokenize
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
 logger = logging.getLogger("gistline")
 
@@ -52,13 +52,15 @@ def negations(lang: str) -> frozenset[str]:
     return frozenset(_NEGATIONS.get(lang, "").split())
 
 
-def make_wording(
+def make_normalization(
     lang: str, lemma_mode: str, base: str, add: Iterable[str] = (), keep: Iterable[str] = ()
-) -> Wording:
+) -> Normalization:
     """Refuses a language that spaCy lacks, and a lemma mode that the language lacks."""
     language_stop_words(lang)
     check_mode(lang, lemma_mode)
-    return Wording(lang, lemma_mode, stop_list(base, lang, add, keep), frozenset(map(fold, keep)))
+    return Normalization(
+        lang, lemma_mode, stop_list(base, lang, add, keep), frozenset(map(fold, keep))
+    )
 
 
 def stop_list(

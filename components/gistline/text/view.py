@@ -1,4 +1,4 @@
-"""Which tokens a consumer keeps, and in what form. Everything here is asked once a word type."""
+"""Which tokens a model keeps, and in what form. Everything here is asked once a word type."""
 
 import re
 from dataclasses import dataclass, replace
@@ -12,15 +12,16 @@ from gistline.text.placeholders import MASKED, PLACEHOLDERS
 TOKEN_RULES = {"words": "words", "characters": "characters", "sklearn": "runs", "nltk": "runs"}
 """The stream that each token rule reads."""
 
+_NORMALIZATION_KEY = "wording"  # Saved pipelines have it under this name.
 _SKLEARN_WORD = re.compile(r"\w\w+")
 
 
 @dataclass(frozen=True)
-class Wording:
-    """What the lemma normalizer and the stopword filter before a consumer are set to.
+class Normalization:
+    """The settings of the lemma normalizer and the stopword filter.
 
-    A consumer saves the copy that it was trained with. So it sees the same terms whether or
-    not those components run, and in whichever pipeline it ends up.
+    A model saves the copy that it was trained with. So it sees the same terms whether or not
+    those components run, and in whichever pipeline it ends up.
     """
 
     lang: str
@@ -50,9 +51,9 @@ class Wording:
 
 @dataclass(frozen=True)
 class View:
-    """One consumer's choice of terms."""
+    """One model's choice of terms."""
 
-    wording: Wording
+    normalization: Normalization
     tokens: str = "words"
     lemmas: bool = False
     drop_stop_words: bool = False
@@ -69,7 +70,9 @@ class View:
     @property
     def stream(self) -> str:
         """The name of the stream of tokens that the view reads. See `Batch.tokens`."""
-        reads_docs = self.lemmas and self.tokens == "words" and self.wording.lemma_mode == "pos"
+        reads_docs = (
+            self.lemmas and self.tokens == "words" and self.normalization.lemma_mode == "pos"
+        )
         stream = "lemmas" if reads_docs else TOKEN_RULES[self.tokens]
         return MASKED + stream if self.placeholders and not self.is_textbook else stream
 
@@ -84,28 +87,26 @@ class View:
             words = [word if _is_word(word) else "" for word in words]
         if not (self.lemmas or self.drop_stop_words):
             return words
-        pairs = zip(words, self.wording.lemmas(words), strict=True)
+        pairs = zip(words, self.normalization.lemmas(words), strict=True)
         lemmas = [word if word in PLACEHOLDERS else lemma for word, lemma in pairs]
         terms = lemmas if self.lemmas else words
         if not self.drop_stop_words:
             return terms
-        stops = self.wording.are_stop_words(words, lemmas)
+        stops = self.normalization.are_stop_words(words, lemmas)
         return ["" if is_stop else term for term, is_stop in zip(terms, stops, strict=True)]
 
     def to_json(self) -> dict[str, Any]:
-        wording = self.wording
+        values = dict(vars(self))
+        saved = values.pop("normalization")
         if not self.drop_stop_words:
-            wording = replace(wording, stop_words=frozenset(), kept_words=frozenset())
-        return vars(self) | {"wording": wording.to_json()}
+            saved = replace(saved, stop_words=frozenset(), kept_words=frozenset())
+        return values | {_NORMALIZATION_KEY: saved.to_json()}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
         """A setting that an older format lacks is read as off."""
-        wording, placeholders = (
-            Wording.from_json(saved["wording"]),
-            saved.get("placeholders", False),
-        )
-        return replace(cls(**saved), wording=wording, placeholders=placeholders)
+        values: dict[str, Any] = {"placeholders": False} | saved
+        return cls(Normalization.from_json(values.pop(_NORMALIZATION_KEY)), **values)
 
 
 def _lower(token: str) -> str:

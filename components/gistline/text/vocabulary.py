@@ -38,7 +38,7 @@ class Vocabulary:
         self.view = view
         self.words = words
         self.ids = {"": DROPPED} | {word: number for number, word in enumerate(words)}
-        plain_view = View(view.wording, placeholders=view.placeholders)
+        plain_view = View(view.normalization, placeholders=view.placeholders)
         self._knows_plain_words = cache is None and view == plain_view
         if cache is not None:
             self.cache = cache

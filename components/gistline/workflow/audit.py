@@ -21,7 +21,7 @@ from gistline.data.read import read_dataset, read_splits
 from gistline.data.split import repeat_groups
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
-from gistline.fitting import wording_of
+from gistline.fitting import normalization_of
 from gistline.runtime.spec import Spec, make_spec
 from gistline.text.corpus import Corpus
 
@@ -156,7 +156,7 @@ def _mislabelled(dataset: Dataset, spec: Spec, top: int | None) -> tuple[list[Fi
     """The doubtful rows, and whether the model is good enough to judge any."""
     if len(np.unique(repeat_groups(dataset.texts))) < FOLDS or spec.classifier is None:
         raise GistlineError(f"An audit needs at least {FOLDS} different labelled texts. Add more.")
-    task = Task.of(dataset, Corpus(dataset.texts), wording_of(spec, dataset))
+    task = Task.of(dataset, Corpus(dataset.texts), normalization_of(spec, dataset))
     logger.info("Scoring each of %s texts with a model that never saw it", f"{len(dataset):,}")
     scores = spec.classifier.classifier_type().out_of_fold_scores(task, spec.classifier)
     targets, given = task.targets, task.targets.dense()

@@ -14,8 +14,8 @@ from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.display import topics_html
 from gistline.errors import GistlineError
-from gistline.features.rows import Rows
-from gistline.models.topics.contrast import Lean, leans
+from gistline.features.csr import CsrMatrix
+from gistline.models.topics.contrast import GroupLift, group_lifts
 from gistline.models.topics.model import TopicModel
 from gistline.models.topics.quality import coherence, top_columns
 from gistline.runtime.model import Model
@@ -44,12 +44,12 @@ class Topic:
     coherence: float | None
     """NPMI of the ten likeliest terms. After a merge it is None until texts are given."""
     typical: list[Typical] = field(default_factory=list)
-    leans: list[Lean] = field(default_factory=list)
+    leans: list[GroupLift] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
             "typical": [text._asdict() for text in self.typical],
-            "leans": [lean._asdict() for lean in self.leans],
+            "leans": [entry._asdict() for entry in self.leans],
         }
 
 
@@ -79,7 +79,7 @@ def describe_topics(
 def describe_dataset(
     model: Model, dataset: Dataset | None, *, words: int = 10, examples: int = 3
 ) -> TopicList:
-    """As `describe_topics`. The leans are toward the dataset's labels."""
+    """As `describe_topics`. The groups are the dataset's labels."""
     fitted = _topics_of(model)
     coherences = [None if np.isnan(npmi) else npmi for npmi in fitted.coherence.tolist()]
     columns = fitted.names, fitted.words(words), fitted.weights.tolist(), coherences
@@ -142,8 +142,10 @@ def _measured_on(dataset: Dataset, model: Model, topics: TopicList, examples: in
     weights = _lengths(counts) @ shares / counts.values.sum(dtype=np.float64)
     coherences = coherence(top_columns(fitted.lda.topic_terms()), counts)
     labelled = {row: labels for row, labels in enumerate(dataset.labels) if labels is not None}
-    leaning = (
-        leans(shares[list(labelled)], list(labelled.values())) if any(dataset.labels) else None
+    lifts = (
+        group_lifts(shares[list(labelled)], list(labelled.values()))
+        if any(dataset.labels)
+        else None
     )
     return TopicList(
         replace(
@@ -151,13 +153,13 @@ def _measured_on(dataset: Dataset, model: Model, topics: TopicList, examples: in
             weight=float(weights[topic.id]),
             coherence=float(coherences[topic.id]),
             typical=_most_typical(dataset, shares[:, topic.id], examples),
-            leans=leaning[topic.id] if leaning else [],
+            leans=lifts[topic.id] if lifts else [],
         )
         for topic in topics
     )
 
 
-def _lengths(counts: Rows) -> np.ndarray:
+def _lengths(counts: CsrMatrix) -> np.ndarray:
     return np.add.reduceat(counts.values, counts.offsets[:-1], dtype=np.float64)
 
 

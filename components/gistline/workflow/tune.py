@@ -15,7 +15,7 @@ from gistline.models.ngrams.grid import GridRow, search
 from gistline.models.ngrams.validation import Validator
 from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
-from gistline.text.stopwords import make_wording
+from gistline.text.stopwords import make_normalization
 
 USUAL_GRID: dict[str, list[Any]] = {"ngrams": [(1, 1), (1, 2), (1, 3)], "C": [0.1, 0.3, 1, 3, 10]}
 
@@ -48,10 +48,10 @@ def tune_dataset(
     targets = Targets.of(dataset)
     if not 2 <= folds <= len(dataset):
         raise GistlineError(f"folds = {folds} is not possible. Give from 2 to {len(dataset):,}.")
-    wording = make_wording(choose_language(lang, dataset.texts), lemma_mode, stop_words)
+    normalization = make_normalization(choose_language(lang, dataset.texts), lemma_mode, stop_words)
     dealt = Folds(dataset.texts, targets, seed, folds)
     return search(
-        Validator(Corpus(dataset.texts), targets, wording, dealt), grid, fixed or {}, plain
+        Validator(Corpus(dataset.texts), targets, normalization, dealt), grid, fixed or {}, plain
     )
 
 

@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix, hstack
 
 from gistline.data.dataset import as_texts
 from gistline.errors import GistlineError
-from gistline.features.rows import stack
+from gistline.features.csr import stack
 from gistline.models.topics.model import TopicModel
 from gistline.native.threads import in_parallel
 from gistline.workflow.storage import AnyModel, as_model

@@ -13,7 +13,7 @@ from gistline.pipeline.assembly import assemble
 from gistline.pipeline.dense.vocab import set_vectors
 from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
-from gistline.text.stopwords import make_wording
+from gistline.text.stopwords import make_normalization
 
 
 def train_vectors(
@@ -26,8 +26,8 @@ def train_vectors(
     parsed = VectorSettings.parse(settings or {})
     lang = choose_language(lang, texts)
     nlp = assemble(lang, [])
-    wording = make_wording(lang, "dictionary", "language")
-    set_vectors(nlp, train_word2vec(Corpus(texts), wording, parsed, seed))
+    normalization = make_normalization(lang, "dictionary", "language")
+    set_vectors(nlp, train_word2vec(Corpus(texts), normalization, parsed, seed))
     return nlp
 
 

@@ -57,7 +57,7 @@ class EncoderClassifier(Classifier):
         if isinstance(task.previous, EncoderClassifier):
             encoder, known = task.previous.encoder, task.previous.training_vectors
         else:
-            encoder, known = _load_encoder(spec, ENCODERS, task.wording.lang), {}
+            encoder, known = _load_encoder(spec, ENCODERS, task.normalization.lang), {}
         distinct = dict.fromkeys(texts)
         for part in minibatch([text for text in distinct if text not in known], _TEXTS_AT_ONCE):
             known.update(zip(part, unit_length(encoder.embed(encoder.pieces(part))), strict=True))
@@ -96,7 +96,10 @@ class TransformerClassifier(EncoderClassifier):
     @classmethod
     def fit(cls, task: Task, spec: TransformerSpec) -> Self:
         spec.check_checkpoint()
-        encoder, settings = _load_encoder(spec, TRANSFORMERS, task.wording.lang), spec.settings
+        encoder, settings = (
+            _load_encoder(spec, TRANSFORMERS, task.normalization.lang),
+            spec.settings,
+        )
         whole = _pieces(encoder, task.corpus.texts)
         limit = settings.training_windows * encoder.room
         if cut := sum(len(ids) > limit for ids in whole):

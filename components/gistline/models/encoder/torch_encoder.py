@@ -32,11 +32,11 @@ class Encoder:
         self.pieces_a_pass = _CPU_PIECES if self._on_cpu else _GPU_PIECES
 
         probe = self._tokenizer("a", return_special_tokens_mask=True)
-        ids, own = (
+        ids, plain = (
             np.array(probe["input_ids"]),
             np.flatnonzero(1 - np.array(probe["special_tokens_mask"])),
         )
-        self._opening, self._closing = ids[: own[0]], ids[own[-1] + 1 :]
+        self._opening, self._closing = ids[: plain[0]], ids[plain[-1] + 1 :]
         positions = getattr(self.transformer.config, "max_position_embeddings", 0)
         longest = min(
             window, self._tokenizer.model_max_length, positions if positions > 0 else window

@@ -15,21 +15,23 @@ _EDGE_CHARACTERS = 300
 
 def out_of_fold_scores(task: Task, seed: int) -> np.ndarray:
     """Texts × labels. Wrong labels call for more regularization, so the largest C is not tried."""
-    corpus, targets, wording = task.corpus, task.targets, task.wording
+    corpus, targets, normalization = task.corpus, task.targets, task.normalization
     folds = Folds(corpus.texts, targets, seed)
     parts = folds.all_parts()
     rows = np.concatenate(parts)
     held_out = targets.take(rows)
     paths = [
-        Validator(corpus, targets, wording, folds).trials([settings], parts, SHORT_C_PATH)[0]
-        for settings in candidates(corpus, targets, wording.lang, {})
+        Validator(corpus, targets, normalization, folds).trials([settings], parts, SHORT_C_PATH)[0]
+        for settings in candidates(corpus, targets, normalization.lang, {})
     ]
     blend = choose_blend(paths, held_out)
     # Long texts make their point in their openings and endings, so those get models of their own.
     if corpus.characters > 2 * _EDGE_CHARACTERS * len(corpus):
         for edge in (slice(_EDGE_CHARACTERS), slice(-_EDGE_CHARACTERS, None)):
             edges = Corpus([text[edge] for text in corpus.texts])
-            blend += Validator(edges, targets, wording, folds).trials([blend[0].settings], parts)[0]
+            blend += Validator(edges, targets, normalization, folds).trials(
+                [blend[0].settings], parts
+            )[0]
     margins = [trial.margins for trial in blend]
     scores = probabilities(calibrate(margins, held_out).apply(margins), targets.multilabel)
     return scores[np.argsort(rows)]

@@ -45,7 +45,7 @@ def search(
         raise GistlineError(f"The grid needs a list of values for {single[0]}, even of one.")
     if not 0 < np.prod([len(values) for values in grid.values()], dtype=float) <= MOST_COMBINATIONS:
         raise GistlineError(f"The grid needs from 1 to {MOST_COMBINATIONS:,} combinations.")
-    rows, lang = [], validator.wording.lang
+    rows, lang = [], validator.normalization.lang
     for values in product(*grid.values()):
         options = dict(zip(grid, values, strict=True))
         given = {**fixed, **options}

@@ -10,9 +10,9 @@ import numpy as np
 
 from gistline.classify.targets import Targets, rows_by_label
 from gistline.errors import GistlineError
+from gistline.features.csr import CsrMatrix
 from gistline.features.limits import best
 from gistline.features.products import Multiplier, dense_product
-from gistline.features.rows import Rows
 from gistline.models.ngrams.solver import Solver, squared_norms
 from gistline.native.lanes import LANES
 from gistline.native.threads import in_parallel
@@ -33,11 +33,11 @@ Fitter = Callable[[range, Sequence[float]], Iterator[np.ndarray]]
 class Linear:
     """margins = matrix @ weights + bias, with sparse weights."""
 
-    weights: Rows
+    weights: CsrMatrix
     """Terms × outputs."""
     bias: np.ndarray
 
-    def margins(self, matrix: Rows) -> np.ndarray:
+    def margins(self, matrix: CsrMatrix) -> np.ndarray:
         return self._multiplier.times(matrix, self.bias)
 
     def scaled(self, factor: float, shift: float = 0.0) -> "Linear":
@@ -62,7 +62,7 @@ def label_groups(targets: Targets, learner: str) -> list[range]:
     return [outputs[start : start + size] for start in range(0, len(outputs), size)]
 
 
-def fit_linear(matrix: Rows, targets: Targets, learner: str, c: float) -> Linear:
+def fit_linear(matrix: CsrMatrix, targets: Targets, learner: str, c: float) -> Linear:
     """Each label against the rest."""
     fitter, outputs = _fitter(matrix, targets, learner), len(targets.outputs)
     # Without row scaling a term's values may be of any size, and its weight alone says little.
@@ -76,12 +76,12 @@ def fit_linear(matrix: Rows, targets: Targets, learner: str, c: float) -> Linear
     fitted = in_parallel(fit, label_groups(targets, learner))
     terms, weights, biases = zip(*chain.from_iterable(fitted), strict=True)
     offsets, columns = np.cumsum([0, *map(len, terms)]), np.concatenate(terms).astype(np.uint32)
-    by_output = Rows(offsets, columns, np.concatenate(weights), matrix.width)
+    by_output = CsrMatrix(offsets, columns, np.concatenate(weights), matrix.width)
     return Linear(by_output.transposed(), np.array(biases, np.float32))
 
 
 def margins_along(
-    matrix: Rows, targets: Targets, learner: str, path: Sequence[float], unseen: Rows
+    matrix: CsrMatrix, targets: Targets, learner: str, path: Sequence[float], unseen: CsrMatrix
 ) -> np.ndarray:
     """The margins of a fit for each C of the ascending `path`, as Cs × `unseen` rows × outputs."""
     fitter = _fitter(matrix, targets, learner)
@@ -97,7 +97,7 @@ def margins_along(
     return margins
 
 
-def _fitter(matrix: Rows, targets: Targets, learner: str) -> Fitter:
+def _fitter(matrix: CsrMatrix, targets: Targets, learner: str) -> Fitter:
     if learner == "naive_bayes":
         return _naive_bayes(matrix, targets)
     norms = squared_norms(matrix.offsets, matrix.values)
@@ -115,7 +115,7 @@ def _fitter(matrix: Rows, targets: Targets, learner: str) -> Fitter:
     return fit
 
 
-def _naive_bayes(matrix: Rows, targets: Targets) -> Fitter:
+def _naive_bayes(matrix: CsrMatrix, targets: Targets) -> Fitter:
     """NLTK's model: P(term | label) = (texts with it + ½) / (texts + 1), for present terms only."""
     if matrix.width * len(targets.outputs) > _MOST_NAIVE_BAYES_WEIGHTS:
         raise GistlineError(

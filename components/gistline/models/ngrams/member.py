@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gistline.features.counter import TermCounter
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.features.weighting import Weighting
 from gistline.models.ngrams.learners import Linear
 from gistline.models.ngrams.settings import Settings
@@ -22,7 +22,7 @@ class Member(NamedTuple):
     weighting: Weighting
     linear: Linear
 
-    def matrix(self, batch: Batch) -> Rows:
+    def matrix(self, batch: Batch) -> CsrMatrix:
         """Texts × terms, weighted."""
         return self.weighting.apply(self.counter.count(batch), in_place=True)
 
@@ -52,6 +52,6 @@ class Member(NamedTuple):
         counter = TermCounter.from_state(state["counter"])
         terms, bias = len(counter.nodes), state["bias"].astype(np.float32)
         require(bias.shape == (outputs,) and np.isfinite(bias).all(), "bias")
-        linear = Linear(Rows.from_state(state["weights"], terms, outputs), bias)
+        linear = Linear(CsrMatrix.from_state(state["weights"], terms, outputs), bias)
         weighting = Weighting.from_state(state["weighting"], terms)
         return Member(Settings.parse(state["settings"]), counter, weighting, linear)

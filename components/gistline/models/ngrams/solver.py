@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from gistline.features.csr import CsrMatrix
 from gistline.features.products import dot
-from gistline.features.rows import Rows
 from gistline.native.compiling import kernel, prefetch
 from gistline.native.lanes import anywhere, blank, differs, larger, load, store
 
@@ -23,7 +23,12 @@ class Solver:
     """Fits yes-or-no labels. Each fit starts from the last, so a path along C is cheap."""
 
     def __init__(
-        self, matrix: Rows, norms: np.ndarray, signs: np.ndarray, costs: np.ndarray, logistic: bool
+        self,
+        matrix: CsrMatrix,
+        norms: np.ndarray,
+        signs: np.ndarray,
+        costs: np.ndarray,
+        logistic: bool,
     ) -> None:
         """`norms` is `squared_norms(matrix)`, and `costs` multiplies C for each text.
 

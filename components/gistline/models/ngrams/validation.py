@@ -10,13 +10,13 @@ import numpy as np
 from gistline.classify.folds import Folds, Runner, in_turn
 from gistline.classify.targets import Targets, rows_by_label
 from gistline.features.counted import Counted, Features, counting_key
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.models.ngrams.learners import fit_linear, label_groups, margins_along
 from gistline.models.ngrams.member import Member
 from gistline.models.ngrams.settings import Settings
 from gistline.native.threads import in_parallel, thread_count
 from gistline.text.corpus import Corpus
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
 _MANY_GROUPS = 3
 
@@ -31,15 +31,22 @@ class Trial(NamedTuple):
 class Validator:
     """Keeps the counts of each kind of term, so that folds and settings can share them."""
 
-    def __init__(self, corpus: Corpus, targets: Targets, wording: Wording, folds: Folds) -> None:
-        self.corpus, self.targets, self.wording, self.folds = corpus, targets, wording, folds
+    def __init__(
+        self, corpus: Corpus, targets: Targets, normalization: Normalization, folds: Folds
+    ) -> None:
+        self.corpus, self.targets, self.normalization, self.folds = (
+            corpus,
+            targets,
+            normalization,
+            folds,
+        )
         self._counted: dict[tuple[object, ...], Counted] = {}
 
     def counted(self, settings: Settings) -> Counted:
         """Call this before fitting on several threads, so that the counting is done once."""
         key = counting_key(settings)
         if key not in self._counted:
-            self._counted[key] = Counted(self.corpus, self.wording, settings)
+            self._counted[key] = Counted(self.corpus, self.normalization, settings)
         return self._counted[key]
 
     def forget_counts(self) -> None:
@@ -85,7 +92,7 @@ class Validator:
             return in_turn(jobs)
         return in_parallel(call, jobs)
 
-    def _problem(self, settings: Settings, rows: np.ndarray) -> tuple[Features, Rows, Targets]:
+    def _problem(self, settings: Settings, rows: np.ndarray) -> tuple[Features, CsrMatrix, Targets]:
         if settings.learner == "naive_bayes":
             settings = settings.but(tf="presence")
         counted, targets = self.counted(settings), self.targets.take(rows)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.models.topics import quality
 from gistline.models.topics.lda import Lda
 
@@ -31,7 +31,7 @@ class Attempt(NamedTuple):
 
 
 def choose_count(
-    counts: Rows, fit: Callable[[Rows, int, int], Lda], fewest: int, most: int, seed: int
+    counts: CsrMatrix, fit: Callable[[CsrMatrix, int, int], Lda], fewest: int, most: int, seed: int
 ) -> tuple[int, list[Attempt]]:
     """The number from `fewest` to `most`, and every attempt. `fit` takes counts, topics, seed."""
     order = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(counts.offsets)))

@@ -9,7 +9,7 @@ from gistline.classify.intervals import wilson_interval
 from gistline.classify.targets import indicators
 
 
-class Lean(NamedTuple):
+class GroupLift(NamedTuple):
     """How a group of texts, such as those with one label, shows up in one topic."""
 
     group: str
@@ -24,8 +24,8 @@ class Lean(NamedTuple):
     """The 95% interval of `lift`."""
 
 
-def leans(shares: np.ndarray, groups: Sequence[Sequence[str]]) -> list[list[Lean]]:
-    """For each topic, a lean for each group, the strongest first. A text may be in several groups.
+def group_lifts(shares: np.ndarray, groups: Sequence[Sequence[str]]) -> list[list[GroupLift]]:
+    """For each topic, the lift of each group, the surest first. A text may be in several groups.
 
     The interval is Wilson's, at Kish's effective number of texts, (Σ share)² / Σ share².
     """
@@ -39,8 +39,8 @@ def leans(shares: np.ndarray, groups: Sequence[Sequence[str]]) -> list[list[Lean
     table = np.stack(np.broadcast_arrays(within, overall, *lifts), axis=-1).tolist()
     return [
         sorted(
-            (Lean(group, *values) for group, values in zip(names, topic, strict=True)),
-            key=lambda lean: -lean.low,
+            (GroupLift(group, *values) for group, values in zip(names, topic, strict=True)),
+            key=lambda entry: -entry.low,
         )
         for topic in table
     ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from gistline.errors import GistlineError
 from gistline.features.counter import TermCounter
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.features.spilling import spilled
 from gistline.models.topics.choosing import Attempt, choose_count
 from gistline.models.topics.lda import Lda, has_settled
@@ -23,7 +23,7 @@ from gistline.models.topics.start import first_guess
 from gistline.models.topics.terms import choose_terms, spell_phrases
 from gistline.native.threads import in_parallel
 from gistline.text.corpus import Corpus
-from gistline.text.view import Wording
+from gistline.text.view import Normalization
 
 logger = logging.getLogger("gistline")
 
@@ -39,9 +39,11 @@ class NoTopicTerms(GistlineError):
     """The texts leave nothing to make topics of."""
 
 
-def fit_topics(corpus: Corpus, wording: Wording, settings: TopicSettings, seed: int) -> TopicModel:
+def fit_topics(
+    corpus: Corpus, normalization: Normalization, settings: TopicSettings, seed: int
+) -> TopicModel:
     sample = corpus.take(corpus.sample_rows(seed))
-    counter, counts = choose_terms(sample, wording, settings)
+    counter, counts = choose_terms(sample, normalization, settings)
     if not counts.width:
         raise NoTopicTerms(
             f"No term is left for topics in the {len(corpus):,} texts, after stop words, min_docs "
@@ -70,13 +72,13 @@ def refine(lda: Lda, seeds: Seeds, expected_counts: Callable[[Lda], np.ndarray])
     return lda
 
 
-def sum_expected_counts(counts: Rows, lda: Lda) -> np.ndarray:
+def sum_expected_counts(counts: CsrMatrix, lda: Lda) -> np.ndarray:
     parts = np.array_split(np.arange(counts.height), counts.height // _TEXTS_IN_MEMORY + 1)
     return np.asarray(sum(lda.expected_counts(counts.take(rows)) for rows in parts))
 
 
 def _count_topics(
-    counts: Rows, settings: TopicSettings, seeded: int, fit: Callable[..., Lda], seed: int
+    counts: CsrMatrix, settings: TopicSettings, seeded: int, fit: Callable[..., Lda], seed: int
 ) -> tuple[int, list[Attempt]]:
     texts = int(np.count_nonzero(np.diff(counts.offsets)))
     possible = min(texts // 2, counts.width) or 1
@@ -94,13 +96,15 @@ def _count_topics(
     return min(max(USUAL_TOPICS, seeded + 1), comfortable), []
 
 
-def _fit_lda(settings: TopicSettings, seeds: Seeds, counts: Rows, topics: int, seed: int) -> Lda:
+def _fit_lda(
+    settings: TopicSettings, seeds: Seeds, counts: CsrMatrix, topics: int, seed: int
+) -> Lda:
     beta = settings.beta or max(0.01, 0.3 / max(topics, USUAL_TOPICS))
 
-    def start(sample: Rows, start_seed: int) -> Lda:
+    def start(sample: CsrMatrix, start_seed: int) -> Lda:
         return Lda(first_guess(sample, topics, seeds.columns, start_seed), settings.alpha, beta)
 
-    def trial(sample: Rows, number: int) -> tuple[float, Lda]:
+    def trial(sample: CsrMatrix, number: int) -> tuple[float, Lda]:
         lda = start(sample, seed * _STARTS + number)
         lda.fit(sample, _TRIAL_PASSES, seeds.constrain)
         return coherence(top_columns(lda.term_counts.T), sample).mean(), lda
@@ -117,7 +121,7 @@ def _fit_lda(settings: TopicSettings, seeds: Seeds, counts: Rows, topics: int, s
 
 
 def named_model(
-    counter: TermCounter, lda: Lda, seeds: Seeds, counts: Rows, spellings: dict[str, str]
+    counter: TermCounter, lda: Lda, seeds: Seeds, counts: CsrMatrix, spellings: dict[str, str]
 ) -> TopicModel:
     """Seeded topics come first, and the others from the largest down."""
     sizes = lda.term_counts.sum(axis=0)

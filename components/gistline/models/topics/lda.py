@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.native.compiling import kernel, prefetch
 from gistline.native.lanes import LANES, larger, load, padded, store, total
 from gistline.native.threads import in_parallel, shared_threads, thread_count
@@ -52,7 +52,10 @@ class Lda:
         return smoothed / smoothed.sum(axis=1, keepdims=True)
 
     def fit(
-        self, counts: Rows, max_passes: int, constrain: Callable[[np.ndarray], None] | None = None
+        self,
+        counts: CsrMatrix,
+        max_passes: int,
+        constrain: Callable[[np.ndarray], None] | None = None,
     ) -> None:
         """Improve the topics until they settle. `constrain` may edit the counts after each pass."""
         by_term, text_counts = counts.transposed(), self._blank_texts(counts)
@@ -71,28 +74,28 @@ class Lda:
                 if has_settled(before[:, : self.topics], self.term_counts):
                     break
 
-    def infer(self, counts: Rows) -> np.ndarray:
+    def infer(self, counts: CsrMatrix) -> np.ndarray:
         """Texts × topics: the share of each text that each topic makes up."""
         # At most two words' worth of prior, or with many topics it would drown a short text.
         return _to_shares(self._infer(counts), self.topics, min(self.alpha, 2 / self.topics))
 
-    def expected_counts(self, counts: Rows) -> np.ndarray:
+    def expected_counts(self, counts: CsrMatrix) -> np.ndarray:
         """One part of a corpus's terms × topics. Summed over the parts, they are the next model."""
         term_counts = padded(self.term_counts)
         self._update_terms(counts.transposed(), term_counts, self._infer(counts))
         return term_counts[:, : self.topics]
 
-    def _infer(self, counts: Rows) -> np.ndarray:
+    def _infer(self, counts: CsrMatrix) -> np.ndarray:
         text_counts = self._blank_texts(counts)
         side = _Side(counts, text_counts, self._term_counts, self._constants, _TEXT_DISCOUNT, 0)
         _update(side, _INFERENCE_STEPS)
         return text_counts
 
-    def _update_terms(self, by_term: Rows, term_counts: np.ndarray, texts: np.ndarray) -> None:
+    def _update_terms(self, by_term: CsrMatrix, term_counts: np.ndarray, texts: np.ndarray) -> None:
         constants = self._constants[[_OTHER_PRIOR, _OWN_PRIOR, _INVERSE_TOTALS]]
         _update(_Side(by_term, term_counts, texts, constants, 1, _TEXT_DISCOUNT))
 
-    def _blank_texts(self, counts: Rows) -> np.ndarray:
+    def _blank_texts(self, counts: CsrMatrix) -> np.ndarray:
         return np.zeros((counts.height, self._term_counts.shape[1]), np.float32)
 
     def _make_constants(self) -> np.ndarray:
@@ -107,8 +110,8 @@ def has_settled(before: np.ndarray, after: np.ndarray) -> bool:
 
 
 class _Side(NamedTuple):
-    counts: Rows
-    own: np.ndarray
+    counts: CsrMatrix
+    updated: np.ndarray
     """The topic counts of the rows of `counts`, which get updated."""
     other: np.ndarray
     """The topic counts of its columns."""
@@ -124,13 +127,13 @@ def _update(side: _Side, steps: int = 1) -> None:
     def run(rows: tuple[int, int]) -> None:
         _update_rows(*side.counts[:3], *side[1:4], *discounts, *rows, steps)
 
-    parts = int(offsets[-1]) * side.own.shape[1] * steps // _WORK_FOR_A_THREAD
+    parts = int(offsets[-1]) * side.updated.shape[1] * steps // _WORK_FOR_A_THREAD
     if parts < 2:
-        run((0, len(side.own)))
+        run((0, len(side.updated)))
         return
     parts = min(parts, 4 * thread_count())
     inner = offsets.searchsorted(np.arange(1, parts) * offsets[-1] // parts).tolist()
-    in_parallel(run, pairwise([0, *inner, len(side.own)]))
+    in_parallel(run, pairwise([0, *inner, len(side.updated)]))
 
 
 @kernel
@@ -156,7 +159,7 @@ def _update_rows(
     offsets: np.ndarray,
     columns: np.ndarray,
     counts: np.ndarray,
-    own: np.ndarray,
+    updated: np.ndarray,
     other: np.ndarray,
     constants: np.ndarray,
     own_discount: np.float32,
@@ -165,7 +168,7 @@ def _update_rows(
     end: int,
     steps: int,
 ) -> None:
-    width = own.shape[1]
+    width = updated.shape[1]
     weights, sums = np.empty((1, width), np.float32), np.zeros((1, width), np.float32)
     zero, last_entry = load(sums, 0, 0), np.uint64(len(columns) - 1)
     for row in range(first, end):
@@ -174,7 +177,9 @@ def _update_rows(
                 prefetch(other, columns[min(i + np.uint64(8), last_entry)])
                 mass = zero
                 for k in range(0, width, LANES):
-                    weight = _weight(load(own, row, k), load(other, columns[i], k), constants, k)
+                    weight = _weight(
+                        load(updated, row, k), load(other, columns[i], k), constants, k
+                    )
                     store(weights, 0, k, weight)
                     mass = mass + weight
                 scale = np.float32(1) / total(mass)
@@ -182,7 +187,7 @@ def _update_rows(
                 mass = zero
                 for k in range(0, width, LANES):
                     estimate = load(weights, 0, k)
-                    mine = larger(load(own, row, k) - estimate * own_part, zero)
+                    mine = larger(load(updated, row, k) - estimate * own_part, zero)
                     theirs = larger(load(other, columns[i], k) - estimate * other_part, zero)
                     weight = _weight(mine, theirs, constants, k)
                     store(weights, 0, k, weight)
@@ -191,5 +196,5 @@ def _update_rows(
                 for k in range(0, width, LANES):
                     store(sums, 0, k, load(sums, 0, k) + load(weights, 0, k) * share)
             for k in range(0, width, LANES):
-                store(own, row, k, load(sums, 0, k))
+                store(updated, row, k, load(sums, 0, k))
                 store(sums, 0, k, zero)

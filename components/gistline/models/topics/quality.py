@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 
 TOP_TERMS = 10
 _EPSILON = 1e-12  # gensim's, for pairs that never meet
@@ -18,7 +18,7 @@ def top_columns(scores: np.ndarray, count: int = TOP_TERMS) -> np.ndarray:
     return np.take_along_axis(top, order, axis=1)
 
 
-def coherence(top: np.ndarray, counts: Rows) -> np.ndarray:
+def coherence(top: np.ndarray, counts: CsrMatrix) -> np.ndarray:
     """For each topic, the mean NPMI over pairs of its `top` columns, by the texts that hold both.
 
     It runs from -1 to 1. A pair with a term that no text holds counts as 0: nothing is known.
@@ -52,7 +52,9 @@ def stability(first: np.ndarray, second: np.ndarray) -> float:
     return float(cosines[linear_sum_assignment(cosines, maximize=True)].mean())
 
 
-def perplexity(topic_terms: np.ndarray, infer: Callable[[Rows], np.ndarray], counts: Rows) -> float:
+def perplexity(
+    topic_terms: np.ndarray, infer: Callable[[CsrMatrix], np.ndarray], counts: CsrMatrix
+) -> float:
     """By document completion: a random half of a text gives its shares; the rest is scored."""
     seen = np.random.default_rng(0).binomial(counts.values.astype(np.int64), 0.5).astype(np.float32)
     shares, unseen = infer(counts._replace(values=seen)), counts.values - seen

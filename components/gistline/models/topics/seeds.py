@@ -24,7 +24,7 @@ class Seeds(NamedTuple):
         seeds, missing = Seeds([], []), []
         for name, words in seed_words.items():
             found = [counter.columns_of(np.array(seed_ids(counter, [word]), int)) for word in words]
-            missing += [word for word, own in zip(words, found, strict=True) if not any(own >= 0)]
+            missing += [word for word, ids in zip(words, found, strict=True) if not any(ids >= 0)]
             columns = np.unique(np.concatenate(found))
             if any(columns >= 0):
                 seeds.names.append(name)
@@ -41,7 +41,7 @@ class Seeds(NamedTuple):
         if self.names:
             rows = np.unique(np.concatenate(self.columns))
             owners = np.zeros((len(rows), term_counts.shape[1]))
-            owners[:, : len(self.names)] = np.array([np.isin(rows, own) for own in self.columns]).T
+            owners[:, : len(self.names)] = np.array([np.isin(rows, ids) for ids in self.columns]).T
             term_counts[rows] = (
                 owners * (term_counts[rows].sum(axis=1) / owners.sum(axis=1))[:, None]
             )

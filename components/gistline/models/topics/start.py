@@ -7,8 +7,8 @@ from operator import methodcaller
 
 import numpy as np
 
+from gistline.features.csr import CsrMatrix
 from gistline.features.products import Multiplier
-from gistline.features.rows import Rows
 from gistline.features.weighting import Weighting, idf
 from gistline.native.threads import in_parallel
 
@@ -18,9 +18,9 @@ _SMOOTHING = 0.3
 _PART_WORK = 8_000_000
 
 
-def first_guess(counts: Rows, topics: int, seeds: list[np.ndarray], seed: int) -> np.ndarray:
+def first_guess(counts: CsrMatrix, topics: int, seeds: list[np.ndarray], seed: int) -> np.ndarray:
     """Terms × topics. The first topics start from the texts that hold the columns in `seeds`."""
-    scales = idf("smooth", counts.holders(), counts.height) - 1
+    scales = idf("smooth", counts.doc_freq(), counts.height) - 1
     vectors = Weighting("log", scales.astype(np.float32), True).apply(counts)
     # Several times too many clusters, merged again, rarely miss a subject or count one twice.
     fine = min(4 * topics, topics + _MOST_SPARE_CLUSTERS)
@@ -33,15 +33,15 @@ def first_guess(counts: Rows, topics: int, seeds: list[np.ndarray], seed: int) -
     return (guess * totals / np.maximum(guess.sum(axis=0), 1e-9)).T
 
 
-def _sums(matrix: Rows, clusters: np.ndarray, count: int) -> np.ndarray:
+def _sums(matrix: CsrMatrix, clusters: np.ndarray, count: int) -> np.ndarray:
     """Clusters × terms."""
     offsets = np.append(0, np.cumsum(np.bincount(clusters, minlength=count)))
     members = np.argsort(clusters, kind="stable").astype(np.uint32)
-    membership = Rows(offsets, members, np.ones(len(members), np.float32), matrix.height)
+    membership = CsrMatrix(offsets, members, np.ones(len(members), np.float32), matrix.height)
     return Multiplier(matrix).times(membership, np.zeros(matrix.width, np.float32))
 
 
-def _k_means(vectors: Rows, clusters: np.ndarray, count: int, rounds: int) -> np.ndarray:
+def _k_means(vectors: CsrMatrix, clusters: np.ndarray, count: int, rounds: int) -> np.ndarray:
     """Spherical k-means: each text goes to the centre at the smallest angle."""
     parts = np.array_split(np.arange(vectors.height), 1 + len(vectors.values) * count // _PART_WORK)
     matrices = [vectors.take(rows).to_scipy() for rows in parts]
@@ -70,11 +70,11 @@ def _merge(sums: np.ndarray, count: int) -> np.ndarray:
     return np.unique(owners, return_inverse=True)[1]
 
 
-def _with_seeded_first(guess: np.ndarray, counts: Rows, seeds: list[np.ndarray]) -> np.ndarray:
+def _with_seeded_first(guess: np.ndarray, counts: CsrMatrix, seeds: list[np.ndarray]) -> np.ndarray:
     """Each seeded topic takes the place of the cluster that has most of its seed words."""
     seeded = []
     for columns in seeds:
         guess = np.delete(guess, guess[:, columns].sum(axis=1).argmax(), axis=0)
-        holders = np.flatnonzero(np.diff(counts.take(columns=columns).offsets))
-        seeded.append(counts.take(holders).column_sums())
+        texts = np.flatnonzero(np.diff(counts.take(columns=columns).offsets))
+        seeded.append(counts.take(texts).column_sums())
     return np.vstack([*seeded, guess])

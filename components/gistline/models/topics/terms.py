@@ -7,17 +7,17 @@ import numpy as np
 
 from gistline.features.collocations import chi_square
 from gistline.features.counter import TermCounter, learn_counter
+from gistline.features.csr import CsrMatrix, stack
 from gistline.features.independence import Independence
 from gistline.features.limits import best, within_limits
 from gistline.features.ngrams import ROOT
-from gistline.features.rows import Rows, stack
 from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings
 from gistline.native.threads import in_parallel
 from gistline.text.batch import Batch
 from gistline.text.characters import FIRST_IDEOGRAPH
 from gistline.text.cleaning import fold
 from gistline.text.corpus import Corpus
-from gistline.text.view import View, Wording
+from gistline.text.view import Normalization, View
 
 # Filler is whatever is in more than 15% of texts. In a corpus on a few subjects that would be
 # most of the words, so the limit gives way until two thirds of them are left. It also starts
@@ -34,11 +34,13 @@ _SPELLED_BATCHES = 8
 
 
 def choose_terms(
-    corpus: Corpus, wording: Wording, settings: TopicSettings
-) -> tuple[TermCounter, Rows]:
+    corpus: Corpus, normalization: Normalization, settings: TopicSettings
+) -> tuple[TermCounter, CsrMatrix]:
     """The counter of topic terms, and its counts of `corpus`."""
     only_words = settings.tokens == "words"
-    view = View(wording, settings.tokens, settings.lemmas, settings.drop_stop_words, only_words)
+    view = View(
+        normalization, settings.tokens, settings.lemmas, settings.drop_stop_words, only_words
+    )
     longest = 2 if settings.phrases else 1
     counter = learn_counter(view, corpus.batches, longest, settings.min_docs, phrases=True)
     seeds = [word for words in settings.seed_words.values() for word in seed_ids(counter, words)]
@@ -47,7 +49,7 @@ def choose_terms(
             counter, nodes=_words_and_phrases(counter, corpus, seeds, settings.min_docs)
         )
     counts = counter.count_all(corpus.batches)
-    is_enough = Independence(counter, counts, corpus).enough(counts.holders(), settings.min_docs)
+    is_enough = Independence(counter, counts, corpus).enough(counts.doc_freq(), settings.min_docs)
     kept = _within_limits(counts, settings, is_enough, np.isin(counter.nodes, seeds))
     # Counted again, because a phrase that was cut gives its words back.
     return counter.keep(kept), replace(counter, nodes=counter.nodes[kept]).count_all(corpus.batches)
@@ -84,7 +86,7 @@ def _words_and_phrases(
 ) -> np.ndarray:
     """The nodes of all words, and of the pairs that stand together far more than by chance."""
 
-    def count_both(batch: Batch) -> Rows:
+    def count_both(batch: Batch) -> CsrMatrix:
         stream = counter.vocabulary.encode(batch)
         return counter.tally(counter.ngrams.find(stream), stream)
 
@@ -92,10 +94,10 @@ def _words_and_phrases(
     totals, is_word = counts.column_sums(), ngrams.parents == ROOT
     words, left, right = totals[is_word].sum(), totals[ngrams.parents], totals[ngrams.words]
     # A phrase would hide its words from the count of repeats, so one with a repeated word is out.
-    holders = counts.holders()
+    doc_freq = counts.doc_freq()
     is_phrase = (
-        (holders >= _PHRASE_DOCS)
-        & Independence(counter, counts, corpus).enough(holders, min_docs)
+        (doc_freq >= _PHRASE_DOCS)
+        & Independence(counter, counts, corpus).enough(doc_freq, min_docs)
         & (totals * words >= _PHRASE_LIFT * left * right)
         & (chi_square(totals, left, right, words) >= _PHRASE_CORRELATION**2 * words)
         & (ngrams.parents != ngrams.words)
@@ -106,15 +108,15 @@ def _words_and_phrases(
 
 
 def _within_limits(
-    counts: Rows, settings: TopicSettings, is_enough: np.ndarray, is_seed: np.ndarray
+    counts: CsrMatrix, settings: TopicSettings, is_enough: np.ndarray, is_seed: np.ndarray
 ) -> np.ndarray:
     """The columns to keep. A seed word is exempt from all limits but `min_docs`."""
-    holders, totals = counts.holders(), counts.column_sums()
+    doc_freq, totals = counts.doc_freq(), counts.column_sums()
     few = isinstance(settings.topics, int) and settings.topics < USUAL_TOPICS
     lowest = min(2 / int(settings.topics or 1), 0.5) if few else 0
     limits = [limit for limit in _SHARE_LIMITS if limit >= lowest]
     for share in [settings.max_doc_share] if settings.max_doc_share else limits:
-        kept = within_limits(holders, counts.height, is_enough, share)
+        kept = within_limits(doc_freq, counts.height, is_enough, share)
         if totals[kept].sum() >= _WORDS_LEFT * totals[is_enough].sum():
             break
     covered = np.cumsum(np.sort(totals[kept])[::-1])

@@ -21,8 +21,8 @@ def choose_lookup(task: Task, spec: VectorSpec) -> Lookup:
     elif task.vocab is not None and task.vocab.vectors.key2row:
         vectors = vectors_in(task.vocab)
     else:
-        vectors = train_word2vec(task.all_texts, task.wording, spec.word2vec, spec.seed)
-    return Lookup(vectors, vector_view(spec.word2vec, task.wording))
+        vectors = train_word2vec(task.all_texts, task.normalization, spec.word2vec, spec.seed)
+    return Lookup(vectors, vector_view(spec.word2vec, task.normalization))
 
 
 def open_vectors(source: str | Path, max_words: int | None = None) -> WordVectors:

@@ -15,7 +15,7 @@ from gistline.models.vectors.spec import VectorSettings
 from gistline.models.vectors.table import WordVectors
 from gistline.native.threads import thread_count
 from gistline.text.corpus import Corpus
-from gistline.text.view import View, Wording
+from gistline.text.view import Normalization, View
 from gistline.text.vocabulary import TermIds, Vocabulary
 
 logger = logging.getLogger("gistline")
@@ -52,17 +52,19 @@ def _frequent_words(corpus: Corpus, view: View, min_count: int) -> list[str]:
     counts = counter.count_all(corpus.batches)
     repeats = repeated_entries(counts, corpus)
     is_enough = counts.column_sums() - repeats.column_sums() >= min_count
-    is_enough &= counts.holders() - repeats.holders() >= min(min_count, 2)
+    is_enough &= counts.doc_freq() - repeats.doc_freq() >= min(min_count, 2)
     return list(compress(counter.vocabulary.words, is_enough))
 
 
-def vector_view(settings: VectorSettings, wording: Wording) -> View:
+def vector_view(settings: VectorSettings, normalization: Normalization) -> View:
     """The terms that have vectors."""
-    return View(wording, drop_stop_words=settings.drop_stop_words, only_words=settings.only_words)
+    return View(
+        normalization, drop_stop_words=settings.drop_stop_words, only_words=settings.only_words
+    )
 
 
 def train_word2vec(
-    corpus: Corpus, wording: Wording, settings: VectorSettings, seed: int
+    corpus: Corpus, normalization: Normalization, settings: VectorSettings, seed: int
 ) -> WordVectors:
     """On one thread, which is the default for a small corpus, a seed gives the same vectors."""
     require_extra("vectors", "Training word vectors")
@@ -70,7 +72,7 @@ def train_word2vec(
 
     is_large = corpus.characters >= _LARGE_CORPUS
     min_count = settings.min_count or (5 if is_large else 2)
-    view = vector_view(settings, wording)
+    view = vector_view(settings, normalization)
     words = _frequent_words(corpus, view, min_count)
     if len(words) < 2:
         raise GistlineError(

@@ -14,7 +14,7 @@ from spacy.language import Language
 from gistline.data.dataset import Dataset, as_texts
 from gistline.errors import GistlineError
 from gistline.features.counter import TermCounter
-from gistline.features.rows import Rows
+from gistline.features.csr import CsrMatrix
 from gistline.fitting import fit
 from gistline.models.topics.fitting import named_model, refine, sum_expected_counts
 from gistline.models.topics.lda import Lda
@@ -83,10 +83,10 @@ def _take(parts: list[Any], lengths: tuple[int, ...], rows: np.ndarray) -> list[
     shares = np.split(rows, rows.searchsorted(starts[1:]))
     pick = dask.delayed(lambda texts, places: [texts[place] for place in places])
     picks = (
-        pick(part, own - start) for part, own, start in zip(parts, shares, starts, strict=True)
+        pick(part, taken - start) for part, taken, start in zip(parts, shares, starts, strict=True)
     )
     return [text for picked in dask.compute(*picks) for text in picked]
 
 
-def _count(counter: TermCounter, texts: Any) -> Rows:
+def _count(counter: TermCounter, texts: Any) -> CsrMatrix:
     return counter.count_all(Corpus(texts).cut(remember=False))

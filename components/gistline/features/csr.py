@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 
-class Rows(NamedTuple):
+class CsrMatrix(NamedTuple):
     """Compressed sparse rows. Within a row, columns are distinct but in no special order."""
 
     offsets: np.ndarray
@@ -35,27 +35,29 @@ class Rows(NamedTuple):
         return csr_matrix(arrays, shape=(self.height, self.width))
 
     @staticmethod
-    def from_scipy(matrix: "csr_matrix") -> "Rows":
+    def from_scipy(matrix: "csr_matrix") -> "CsrMatrix":
         matrix = matrix.tocsr()
         columns = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
         values = matrix.data.astype(np.float32, copy=False)
-        return Rows(matrix.indptr.astype(np.int64), columns, values, matrix.shape[1])
+        return CsrMatrix(matrix.indptr.astype(np.int64), columns, values, matrix.shape[1])
 
-    def transposed(self) -> "Rows":
-        return Rows.from_scipy(self.to_scipy().T)
+    def transposed(self) -> "CsrMatrix":
+        return CsrMatrix.from_scipy(self.to_scipy().T)
 
-    def take(self, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> "Rows":
+    def take(
+        self, rows: np.ndarray | None = None, columns: np.ndarray | None = None
+    ) -> "CsrMatrix":
         """A copy of some rows and columns, each numbered in the order given."""
         columns = np.arange(self.width) if columns is None else columns
         new_columns = np.full(self.width, -1, np.int32)
         new_columns[columns] = np.arange(len(columns))
         rows = np.arange(self.height) if rows is None else rows
-        return Rows._make((*_take(*self[:3], rows, new_columns), len(columns)))
+        return CsrMatrix._make((*_take(*self[:3], rows, new_columns), len(columns)))
 
-    def holders(self, rows: np.ndarray | None = None) -> np.ndarray:
-        """For each column, how many of `rows` have an entry in it."""
+    def doc_freq(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """Document frequency: for each column, how many of `rows` have an entry in it."""
         rows = np.arange(self.height) if rows is None else rows
-        return _holders(self.offsets, self.columns, rows, self.width)
+        return _doc_freq(self.offsets, self.columns, rows, self.width)
 
     def column_sums(self) -> np.ndarray:
         return np.asarray(self.to_scipy().sum(axis=0, dtype=np.float64)).ravel()
@@ -69,20 +71,22 @@ class Rows(NamedTuple):
         return {"lengths": lengths, "columns": self.columns, "values": self.values}
 
     @staticmethod
-    def from_state(state: dict[str, Any], height: int, width: int) -> "Rows":
+    def from_state(state: dict[str, Any], height: int, width: int) -> "CsrMatrix":
         offsets = np.append(0, np.cumsum(state["lengths"].astype(np.uint32), dtype=np.int64))
         columns, values = state["columns"].astype(np.uint32), state["values"].astype(np.float32)
         require(len(offsets) == height + 1, "number of rows")
         require(columns.shape == values.shape == (offsets[-1],), "number of entries")
         require(np.all(columns < width) and np.isfinite(values).all(), "entries")
-        return Rows(offsets, columns, values, width)
+        return CsrMatrix(offsets, columns, values, width)
 
 
-def stack(parts: Sequence[Rows]) -> Rows:
+def stack(parts: Sequence[CsrMatrix]) -> CsrMatrix:
     """The rows of all `parts`, one part below another."""
     offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))
     columns = np.concatenate([part.columns for part in parts])
-    return Rows(offsets, columns, np.concatenate([part.values for part in parts]), parts[0].width)
+    return CsrMatrix(
+        offsets, columns, np.concatenate([part.values for part in parts]), parts[0].width
+    )
 
 
 @kernel
@@ -109,12 +113,12 @@ def _take(
 
 
 @kernel
-def _holders(offsets: np.ndarray, columns: np.ndarray, rows: np.ndarray, width: int) -> np.ndarray:
-    holders = np.zeros(width, np.int32)
+def _doc_freq(offsets: np.ndarray, columns: np.ndarray, rows: np.ndarray, width: int) -> np.ndarray:
+    doc_freq = np.zeros(width, np.int32)
     for row in rows:
         for column in columns[offsets[row] : offsets[row + 1]]:
-            holders[column] += 1
-    return holders
+            doc_freq[column] += 1
+    return doc_freq
 
 
 @kernel
