@@ -9,6 +9,8 @@ from gistline.errors import GistlineError
 
 
 class Options(BaseModel):
+    """A frozen group of settings. `parse` refuses a wrong one with a `GistlineError`."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
@@ -27,6 +29,7 @@ class Options(BaseModel):
             raise GistlineError(message) from None
 
     def but(self, **changes: Any) -> Self:
+        """A checked copy with some settings changed."""
         return self.parse(dict(self) | changes)
 
     def to_json(self) -> dict[str, Any]:

@@ -89,6 +89,7 @@ def unpack(
 
 
 def require(condition: bool | np.bool, part: str) -> None:
+    """Check one part of a loaded state. `unpack` reports a failure as damage."""
     if not condition:
         raise ValueError(f"invalid {part}")
 

@@ -1,4 +1,4 @@
-"""Margins to probabilities: the link function, and the scaling that makes it honest."""
+"""Margins to probabilities: the link function, and the scaling that calibrates it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _TAIL_LOGIT = -4.0
 _CROWDED_TAIL = 0.8
 _LARGEST_LOGIT = 80
 """`exp` of more would overflow float32."""
-# Of this many margins or more, the clearly wrong labels are sampled from one text in sixteen.
+# From this many margins, the lowest of the wrong labels are only taken from one text in sixteen.
 _MANY_MARGINS, _SAMPLED_TEXT = 200_000, 16
 _CLEARLY_WRONG_PERCENTILE = 95
 
@@ -34,19 +34,21 @@ def probabilities(margins: np.ndarray, multilabel: bool) -> np.ndarray:
 class Tail(NamedTuple):
     """Makes margins below `knee` fall faster.
 
-    With many labels to choose from, an SVM crowds all the clearly wrong ones just under −1. One
-    slope cannot serve both that crowd and the few labels in question.
+    With many labels, an SVM gives nearly all the wrong ones a margin just under −1. A slope that
+    makes those unlikely enough would be too steep for the few labels that are plausible.
     """
 
     knee: float = 0.0
     steepening: float = 0.0
 
     def bend(self, margins: np.ndarray) -> np.ndarray:
+        """Margins to logits."""
         if not self.steepening:
             return margins
         return margins + self.steepening * np.minimum(margins - self.knee, 0)
 
     def unbend(self, logits: np.ndarray) -> np.ndarray:
+        """Logits to margins."""
         return Tail(self.knee, 1 / (1 + self.steepening) - 1).bend(logits)
 
 
@@ -60,6 +62,7 @@ class Calibration(NamedTuple):
     tail: Tail = Tail()
 
     def apply(self, margins: Sequence[np.ndarray]) -> np.ndarray:
+        """The logits of one or several models' margins."""
         blended = np.einsum("m,mto->to", self.slopes.astype(np.float32), np.stack(margins))
         return self.tail.bend(blended + self.shift)
 
@@ -136,10 +139,10 @@ def calibrate(margins: Sequence[np.ndarray], targets: Targets) -> Calibration:
 def _thinned(margins: np.ndarray, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The flat places of the margins to fit on, and how many each of them stands for."""
     sample = margins[::_SAMPLED_TEXT]
-    in_question = (margins > np.percentile(sample, _CLEARLY_WRONG_PERCENTILE)) | answers
-    kept = in_question.copy()
+    plausible = (margins > np.percentile(sample, _CLEARLY_WRONG_PERCENTILE)) | answers
+    kept = plausible.copy()
     kept[::_SAMPLED_TEXT] = True
-    weights = np.where(in_question[kept], 1, len(margins) / len(sample)).astype(np.float32)
+    weights = np.where(plausible[kept], 1, len(margins) / len(sample)).astype(np.float32)
     return np.flatnonzero(kept), weights
 
 

@@ -28,6 +28,7 @@ _COMMANDS = (
 
 
 def make_app() -> typer.Typer:
+    """The Typer application, with every command."""
     app = typer.Typer(
         help="Sort texts into categories and find their topics.",
         no_args_is_help=True,

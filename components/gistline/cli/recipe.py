@@ -12,6 +12,8 @@ from gistline.data.options import ReadOptions
 
 
 class Recipe(StrEnum):
+    """Each has a module in `gistline.recipes`."""
+
     imdb = "imdb"
     collocations = "collocations"
     scaling = "scaling"

@@ -24,6 +24,8 @@ Count = Annotated[int, Option("--count", "-n", min=1, help="How many words to li
 
 
 class Method(StrEnum):
+    """word2vec's two training objectives."""
+
     skipgram = "skipgram"
     cbow = "cbow"
 

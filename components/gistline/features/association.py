@@ -10,7 +10,7 @@ from gistline.features.csr import CsrMatrix
 
 
 class Association(NamedTuple):
-    """For each label, the terms that its texts hold and in how many of them."""
+    """For each label, the terms that occur in its texts, and in how many of those texts."""
 
     terms: list[np.ndarray]
     joint: list[np.ndarray]
@@ -26,7 +26,7 @@ class Association(NamedTuple):
         doc_freq: np.ndarray,
         texts: int,
     ) -> "Association":
-        """Over `columns` alone, for which `doc_freq` counts among all `texts`."""
+        """Only `columns` are measured. `doc_freq` is their document frequency in all `texts`."""
         terms, joint = [], []
         for rows in rows_by_label:
             with_label = counts.doc_freq(rows)[columns]
@@ -36,7 +36,7 @@ class Association(NamedTuple):
         return Association(terms, joint, sizes, doc_freq.astype(np.float32), texts)
 
     def chi_square(self) -> np.ndarray:
-        """The largest statistic that the term has with a label that it favours."""
+        """The largest statistic of each term with any label that it occurs with."""
         largest = np.zeros(len(self.doc_freq), np.float32)
         for terms, joint, size in zip(self.terms, self.joint, self.label_sizes, strict=True):
             statistic = chi_square(joint, self.doc_freq[terms], float(size), float(self.texts))

@@ -65,15 +65,15 @@ class Counted:
         scales = idf(settings.idf, doc_freq[columns], len(rows))
         selects = settings.select is not None and settings.select < len(columns)
         if selects or settings.label_weighting != "none":
-            link = Association.measure(
+            association = Association.measure(
                 self.counts, rows_by_label, columns, doc_freq[columns], len(rows)
             )
             if settings.label_weighting == "naive_bayes":
-                scales *= link.naive_bayes_ratio() ** settings.label_power
+                scales *= association.naive_bayes_ratio() ** settings.label_power
             elif settings.label_weighting == "information":
-                scales *= link.information() ** settings.label_power
+                scales *= association.information() ** settings.label_power
             if selects:
-                chosen = best(link.chi_square(), settings.select)
+                chosen = best(association.chi_square(), settings.select)
                 columns, scales = columns[chosen], scales[chosen]
         if settings.unknown_count:
             columns, scales = np.append(columns, self.counts.width - 1), np.append(scales, 1)

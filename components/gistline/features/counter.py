@@ -35,13 +35,15 @@ class TermCounter:
     """Whether a bigram replaces its words, and needs them side by side with nothing dropped."""
 
     def count(self, batch: Batch) -> CsrMatrix:
+        """Texts × terms: how often each term occurs."""
         return self.tally(*self.find(batch))
 
     def count_all(self, batches: Sequence[Batch]) -> CsrMatrix:
+        """`count` for many batches, on every core."""
         return stack(in_parallel(self.count, batches))
 
     def find(self, batch: Batch) -> tuple[np.ndarray, TermIds]:
-        """The nodes that count, laid out as `Ngrams.find` does, and the terms that they end at."""
+        """The n-grams to count, laid out as by `Ngrams.find`, and the stream of words."""
         tokens = self.vocabulary.encode(batch)
         stream = tokens if self.phrases else tokens.without_dropped()
         found = self.ngrams.find(stream)
@@ -54,6 +56,7 @@ class TermCounter:
         return found, stream
 
     def tally(self, found: np.ndarray, stream: TermIds) -> CsrMatrix:
+        """The counts of what `find` found."""
         return tally(found, stream.offsets, self._columns, len(self.nodes))
 
     def columns_of(self, found: np.ndarray) -> np.ndarray:
@@ -61,7 +64,7 @@ class TermCounter:
         return self._columns[np.maximum(found, -1)]
 
     def keep(self, columns: np.ndarray) -> Self:
-        """A counter of the ascending `columns` alone, which holds no word that they lack."""
+        """A counter of the ascending `columns` alone. Words that they do not use are dropped."""
         nodes = self.nodes[columns]
         ngrams, kept = self.ngrams.keep(nodes[nodes < len(self.ngrams)])
         words = [self.vocabulary.words[node] for node in kept[ngrams.parents == ROOT].tolist()]
@@ -70,6 +73,7 @@ class TermCounter:
 
     @cached_property
     def counts_unknown(self) -> bool:
+        """Whether the last column is the number of unknown words."""
         return bool(len(self.nodes) and self.nodes[-1] == len(self.ngrams))
 
     @cached_property
@@ -79,9 +83,11 @@ class TermCounter:
 
     @cached_property
     def terms(self) -> list[str]:
+        """Each column's `term`."""
         return [self.term(column) for column in range(len(self.nodes))]
 
     def term(self, column: int) -> str:
+        """The spelling of one column's n-gram."""
         if self.nodes[column] == len(self.ngrams):
             return UNKNOWN_TERM
         words = [self.vocabulary.words[word] for word in self.ngrams.spell(self.nodes[column])]
@@ -118,7 +124,7 @@ class TermCounter:
 
     @cached_property
     def _columns(self) -> np.ndarray:
-        """By node. The last place, which index -1 reads, belongs to no column."""
+        """The column of each trie node, or -1. The last place lets node -1 read as -1 too."""
         columns = np.full(len(self.ngrams) + 2, -1, np.int32)
         columns[self.nodes] = np.arange(len(self.nodes))
         return columns

@@ -25,6 +25,7 @@ class CsrMatrix(NamedTuple):
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return len(self.offsets) - 1
 
     def to_scipy(self) -> "csr_matrix":
@@ -36,12 +37,14 @@ class CsrMatrix(NamedTuple):
 
     @staticmethod
     def from_scipy(matrix: "csr_matrix") -> "CsrMatrix":
+        """From a SciPy sparse matrix of any layout."""
         matrix = matrix.tocsr()
         columns = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
         values = matrix.data.astype(np.float32, copy=False)
         return CsrMatrix(matrix.indptr.astype(np.int64), columns, values, matrix.shape[1])
 
     def transposed(self) -> "CsrMatrix":
+        """A copy with rows and columns swapped."""
         return CsrMatrix.from_scipy(self.to_scipy().T)
 
     def take(
@@ -60,6 +63,7 @@ class CsrMatrix(NamedTuple):
         return _doc_freq(self.offsets, self.columns, rows, self.width)
 
     def column_sums(self) -> np.ndarray:
+        """In float64."""
         return np.asarray(self.to_scipy().sum(axis=0, dtype=np.float64)).ravel()
 
     def column_maxima(self) -> np.ndarray:

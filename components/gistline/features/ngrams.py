@@ -146,23 +146,23 @@ def _find(
 def _tally(
     found: np.ndarray, offsets: np.ndarray, node_columns: np.ndarray, zeros: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Counts in `zeros`, and leaves it as it was. No loop branches on the data."""
+    """`zeros` holds one text's counts, and is cleared again. No loop branches on the data."""
     row_offsets = np.zeros(len(offsets), np.int64)
     columns, counts = np.empty(found.size + 1, np.uint32), np.empty(found.size + 1, np.float32)
     size, one = np.uint64(0), np.uint32(1)
     for text in range(len(offsets) - 1):
-        # The text's nodes wait where its entries will go.
-        waiting, total = columns[size:], np.uint64(0)
+        # The unused end of `columns` serves as scratch space for this text's nodes.
+        nodes, total = columns[size:], np.uint64(0)
         for level in range(len(found)):
             for node in found[level, offsets[text] : offsets[text + 1]]:
-                waiting[total] = node
+                nodes[total] = node
                 total += np.uint64(node >= 0)
         for i in range(total):
-            waiting[i] = node_columns[waiting[i]] + 1  # Slot 0 takes the nodes of no column.
-        for slot in waiting[:total]:
+            nodes[i] = node_columns[nodes[i]] + 1  # Nodes without a column go to slot 0.
+        for slot in nodes[:total]:
             zeros[slot] += 1
         zeros[0] = 0
-        for slot in waiting[:total]:
+        for slot in nodes[:total]:
             columns[size], counts[size] = slot - one, zeros[slot]
             size += np.uint64(zeros[slot] > 0)
             zeros[slot] = 0

@@ -8,7 +8,7 @@ from gistline.features.csr import CsrMatrix
 from gistline.native.compiling import kernel
 from gistline.native.lanes import LANES, blank, load, store
 
-# A row of weights is laid out in full once it has this many for each vector that it would take.
+# A term's weights are also kept as a dense row if it has this many for every 16 labels.
 _WEIGHTS_A_VECTOR = 2
 
 

@@ -15,12 +15,15 @@ _LOGS = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
 
 
 class Weighting(NamedTuple):
+    """The term frequency function, the scale of each column, and whether rows get unit length."""
+
     tf: str
     scales: np.ndarray
     """float32, for each column: idf, label weighting and column scaling multiplied together."""
     scale_rows: bool
 
     def apply(self, counts: CsrMatrix, in_place: bool = False) -> CsrMatrix:
+        """The weighted values of `counts`."""
         values = counts.values if in_place else np.empty_like(counts.values)
         _weigh(*counts[:3], _TERM_FREQUENCIES.index(self.tf), self.scales, self.scale_rows, values)
         return CsrMatrix(counts.offsets, counts.columns, values, counts.width)

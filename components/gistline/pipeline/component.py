@@ -62,7 +62,7 @@ class Component(Pipe):
             _handover.to = waiting[1:], batch
 
     def _start_batch(self, docs: list[Doc]) -> tuple[list["Component"], DocBatch]:
-        """The batch, and who will read it: this component and Gistline's straight after it."""
+        """A new batch, and its readers: this component and those of Gistline's that follow it."""
         vocab = docs[0].vocab
         components: list[Any] = [component for _, component in self.nlp.components]
         # Sourced into another pipeline, it does not know what follows it there.
@@ -72,7 +72,7 @@ class Component(Pipe):
         readers = list(takewhile(lambda component: isinstance(component, Component), rest))
         if self._types.is_full:
             self._types = WordTypes()
-        # The words of a memory zone must not come back into the vocabulary after it.
+        # A cached word from a memory zone would be added to the vocabulary again later.
         in_zone = vocab.in_memory_zone  # type: ignore[attr-defined]
         return readers, DocBatch(docs, types=None if in_zone else self._types)
 

@@ -10,6 +10,8 @@ from gistline.text.type_cache import TypeCache
 
 
 class StringIds:
+    """A `TypeCache` that stays valid across vocabularies and memory zones."""
+
     def __init__(self) -> None:
         self._memo: tuple[Vocab | None, TypeCache] = None, TypeCache()
 

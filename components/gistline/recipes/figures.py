@@ -9,6 +9,8 @@ Value = float | int | str
 
 
 class Figures:
+    """The figures of one recipe's run."""
+
     def __init__(self, output: Path, known_for: str) -> None:
         """`known_for` names the corpus on which the known figures were found."""
         output.mkdir(parents=True, exist_ok=True)
@@ -18,6 +20,7 @@ class Figures:
         print(f"The known figures are for {known_for}.")
 
     def add(self, name: str, value: Value, known: Value | None = None) -> None:
+        """Print one figure and save them all."""
         beside = "" if known is None else f"  (known: {_format(known, 'g')})"
         print(f"{name:<52} {_format(value, '.3f')}{beside}", flush=True)
         self._figures[name] = {"value": value, "known": known}

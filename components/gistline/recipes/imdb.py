@@ -45,6 +45,7 @@ _TAGGER = "en_core_web_sm"
 
 
 def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
+    """Count terms, cross-validate a grid, fit topics, and write a report for each topic count."""
     train, test = read_corpus(data, reading)
     train = without_line_breaks(train.labelled())
     figures = Figures(output, "the 25,000 IMDb training reviews")

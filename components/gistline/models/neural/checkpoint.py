@@ -16,6 +16,8 @@ from gistline.models.neural.network import Network
 
 @dataclass
 class Progress:
+    """The learning curve so far, and the best weights."""
+
     curve: list[dict[str, float]] = field(default_factory=list)
     """For each epoch: "epoch", "loss", "dev_loss", "dev_score" and "learn_rate"."""
     best: dict[str, np.ndarray] = field(default_factory=dict)
@@ -29,12 +31,15 @@ class Progress:
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A safetensors file of the network's weights, the optimizer's state and the progress."""
+
     path: Path
     signature: str
     """Of the data and settings. A run resumes only from a checkpoint with the same."""
     resume: bool
 
     def save(self, network: Network, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
+        """Replace the file, whole or not at all."""
         sections = {"last": network.weights(), "best": progress.best}
         for number, moments in optimizer.state_dict()["state"].items():
             sections[str(number)] = {name: value.cpu().numpy() for name, value in moments.items()}
@@ -49,6 +54,7 @@ class Checkpoint:
             )
 
     def restore(self, network: Network, optimizer: torch.optim.Optimizer) -> Progress:
+        """Load the network and the optimizer, and give the progress."""
         notes, sections = self._read()
         if notes.get("signature") != self.signature:
             raise GistlineError(

@@ -17,10 +17,12 @@ if hasattr(os, "register_at_fork"):
 
 
 def current_device() -> torch.device:
+    """The GPU that spaCy was told to use, or else the CPU."""
     return get_torch_default_device()
 
 
 def device_of(network: torch.nn.Module) -> torch.device:
+    """Where the network's weights are."""
     return next(network.parameters()).device
 
 

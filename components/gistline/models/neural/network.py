@@ -34,12 +34,15 @@ class Network(torch.nn.Module):
         return torch.cat(parts).float().cpu().numpy()[np.argsort(np.concatenate(groups))]
 
     def weights(self) -> dict[str, np.ndarray]:
+        """A copy of the weights, by name."""
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
     def load_weights(self, weights: dict[str, np.ndarray]) -> None:
+        """The reverse of `weights`."""
         self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
 
     def tensor(self, array: np.ndarray) -> torch.Tensor:
+        """`array` on the network's device."""
         return torch.from_numpy(array).to(device_of(self))
 
 
@@ -54,6 +57,7 @@ def by_length(sequences: Sequence[np.ndarray], budget: int) -> list[list[int]]:
 
 
 def pad(sequences: Sequence[np.ndarray], width: int, filler: int) -> np.ndarray:
+    """Sequences × `width`, with `filler` after the end of each."""
     padded = np.full((len(sequences), width), filler, np.int64)
     for row, sequence in zip(padded, sequences, strict=True):
         row[: len(sequence)] = sequence

@@ -32,14 +32,19 @@ _SECONDS_TO_ESTIMATE, _SECONDS_A_REPORT = 10, 120
 
 
 class Examples(NamedTuple):
+    """A sequence of ids for each text, and its targets."""
+
     sequences: Sequence[np.ndarray]
     targets: Targets
 
     def take(self, rows: np.ndarray) -> "Examples":
+        """The examples at these places."""
         return Examples([self.sequences[row] for row in rows], self.targets.take(rows))
 
 
 class Trainer:
+    """Trains a network with AdamW."""
+
     def __init__(self, network: Network, schedule: Schedule, seed: int) -> None:
         """`schedule` has its epochs, batch size and rate filled in."""
         self.network = network.to(current_device())
@@ -123,7 +128,7 @@ class Trainer:
         return full / 10 ** min(cuts, _MOST_CUTS)
 
     def _evaluate(self, dev: Examples) -> dict[str, float]:
-        """The loss is taken after calibration, so mere overconfidence does not end training."""
+        """The loss is after calibration, so that overconfidence alone does not stop training."""
         margins, targets = self.network.margins(dev.sequences), dev.targets
         scores = probabilities(margins, targets.multilabel)
         chosen = Decision(targets.labels, targets.multilabel).choose(scores)

@@ -53,7 +53,7 @@ def candidates(
 
 
 def c_path(targets: "Targets") -> tuple[float, ...]:
-    """The largest C takes a third of the time, and a large task seldom wants it."""
+    """The Cs to try. The largest takes a third of the time, and seldom wins a large task."""
     is_large = len(targets) * len(targets.outputs) > _MOST_MARGINS_FOR_THE_LAST_C
     return SHORT_C_PATH if is_large else (*SHORT_C_PATH, 3.0)
 
@@ -64,7 +64,7 @@ def check_given(given: Mapping[str, Any]) -> None:
 
 
 def _combine(suggested: dict[str, Any], given: Mapping[str, Any]) -> Settings:
-    """What is given wins, and suggestions that it rules out are withdrawn."""
+    """The given options override the suggested ones, and remove any that conflict with them."""
     suggested = _ALWAYS | suggested
     if given.get("learner") == "naive_bayes":
         suggested = {key: suggested[key] for key in suggested.keys() - WEIGHTING_OPTIONS}

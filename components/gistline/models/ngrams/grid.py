@@ -31,6 +31,7 @@ class GridRow(NamedTuple):
 
     @property
     def mean(self) -> float:
+        """The mean score of the folds."""
         return float(np.mean(self.scores))
 
 

@@ -17,8 +17,8 @@ from gistline.models.ngrams.solver import Solver, squared_norms
 from gistline.native.lanes import LANES
 from gistline.native.threads import in_parallel
 
-# With several outputs, a label keeps the weights that matter beside its largest, up to its part
-# of a fixed total. So the model does not grow as labels × terms.
+# With several outputs, a label drops weights that are negligible beside its largest, and keeps at
+# most an equal part of a fixed total. So the model does not grow as labels × terms.
 _NEGLIGIBLE = 0.001
 _MOST_WEIGHTS = 2_000_000
 _FEWEST_WEIGHTS_A_LABEL = 500
@@ -41,6 +41,7 @@ class Linear:
         return self._multiplier.times(matrix, self.bias)
 
     def scaled(self, factor: float, shift: float = 0.0) -> "Linear":
+        """The model whose margins are `factor` times these, plus `shift`."""
         weights = self.weights._replace(values=self.weights.values * np.float32(factor))
         return Linear(weights, (self.bias * factor + shift).astype(np.float32))
 
@@ -66,12 +67,12 @@ def fit_linear(matrix: CsrMatrix, targets: Targets, learner: str, c: float) -> L
     """Each label against the rest."""
     fitter, outputs = _fitter(matrix, targets, learner), len(targets.outputs)
     # Without row scaling a term's values may be of any size, and its weight alone says little.
-    reach = matrix.column_maxima() if outputs > 1 and learner != "naive_bayes" else None
+    largest_values = matrix.column_maxima() if outputs > 1 and learner != "naive_bayes" else None
 
     def fit(labels: range) -> list[_Output]:
         (weights,) = fitter(labels, [c])
         by_label = np.ascontiguousarray(np.atleast_2d(weights.T)[: len(labels)])
-        return [_pruned(row, reach, outputs) for row in by_label]
+        return [_pruned(row, largest_values, outputs) for row in by_label]
 
     fitted = in_parallel(fit, label_groups(targets, learner))
     terms, weights, biases = zip(*chain.from_iterable(fitted), strict=True)
@@ -144,10 +145,10 @@ def _naive_bayes(matrix: CsrMatrix, targets: Targets) -> Fitter:
     return fit
 
 
-def _pruned(weights: np.ndarray, reach: np.ndarray | None, outputs: int) -> _Output:
-    if reach is None:
+def _pruned(weights: np.ndarray, largest_values: np.ndarray | None, outputs: int) -> _Output:
+    if largest_values is None:
         return _Output(np.arange(len(weights) - 1), weights[:-1], weights[-1])
-    effects = np.abs(weights[:-1]) * reach
+    effects = np.abs(weights[:-1]) * largest_values
     terms = np.flatnonzero(effects > _NEGLIGIBLE * effects.max(initial=0))
     terms = terms[best(effects[terms], max(_MOST_WEIGHTS // outputs, _FEWEST_WEIGHTS_A_LABEL))]
     return _Output(terms, weights[terms], weights[-1])

@@ -16,7 +16,7 @@ from gistline.native.lanes import anywhere, blank, differs, larger, load, store
 TOLERANCE = 0.05
 """Stop when a pass finds gradients this small, as a root mean square in units of the margin."""
 _MAX_PASSES = 200
-_FAR_ON_ITS_SIDE = np.float32(0.1)
+_SHRINKING_GRADIENT = np.float32(0.1)
 
 
 class Solver:
@@ -50,6 +50,7 @@ class Solver:
 
 @kernel
 def squared_norms(offsets: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """‖x‖² for each row of a CSR matrix."""
     norms = np.empty(len(offsets) - 1, np.float32)
     for row in range(len(norms)):
         total = np.float32(0)
@@ -78,7 +79,7 @@ def _descend(
     one, half, zero = np.float32(1), np.float32(0.5), load(weights, bias, 0) * np.float32(0)
     for _ in range(_MAX_PASSES):
         state = _shuffle(order[:active], state)
-        saw_all, kept, excess = active == len(order), 0, zero
+        saw_all, kept, violation = active == len(order), 0, zero
         for place in range(active):
             upcoming, later = order[min(place + 2, active - 1)], order[min(place + 6, active - 1)]
             for line in range(0, 64, 16):
@@ -108,15 +109,15 @@ def _descend(
                     store(weights, columns[i], 0, load(weights, columns[i], 0) + step * values[i])
                 store(weights, bias, 0, load(weights, bias, 0) + step)
                 store(duals, row, 0, new)
-                excess = excess + moved * (gradient * gradient - tolerance * tolerance)
-            # A text far on its right side sits out until the others have settled.
-            if logistic or anywhere(larger(dual, _FAR_ON_ITS_SIDE - gradient)):
+                violation = violation + moved * (gradient * gradient - tolerance * tolerance)
+            # Shrinking: a text well beyond the margin is skipped until the others have converged.
+            if logistic or anywhere(larger(dual, _SHRINKING_GRADIENT - gradient)):
                 order[place], order[kept] = order[kept], row
                 kept += 1
-        settled = not anywhere(larger(excess, zero))
-        if settled and saw_all:
+        converged = not anywhere(larger(violation, zero))
+        if converged and saw_all:
             return
-        active = len(order) if settled else kept
+        active = len(order) if converged else kept
 
 
 @kernel

@@ -25,7 +25,7 @@ def choose_blend(paths: Sequence[Sequence[Trial]], targets: Targets) -> list[Tri
     blend: list[Trial] = []
     lowest = np.inf
     while remaining:
-        # The first member judges how familiar a text is, which takes words.
+        # The first member measures a text's share of known words, so it must read words.
         words = [trial for trial in remaining if trial.settings.tokens != "characters"]
         options = remaining if blend or not words else words
         losses = in_parallel(lambda trial: loss([*blend, trial]), options)

@@ -27,6 +27,7 @@ class Reading(NamedTuple):
     known_shares: np.ndarray
 
     def sequences(self) -> list[np.ndarray]:
+        """The rows of each text, as an array of its own."""
         return np.split(self.rows, self.offsets[1:-1])[: len(self.known_shares)]
 
 
@@ -42,6 +43,7 @@ class Lookup:
         self._rows = np.array([*vectors.rows.values(), -1], np.int32)
 
     def read(self, batch: Batch) -> Reading:
+        """The row of each word of the texts."""
         stream = self._vocabulary.encode(batch).without_dropped()
         rows = self._rows[np.maximum(stream.ids, -1)]
         return Reading(rows, stream.offsets, known_shares(stream, self._is_content))

@@ -39,9 +39,7 @@ def open_vectors(source: str | Path, max_words: int | None = None) -> WordVector
             f"{source} is not a whole pipeline. Give one, or a file of word vectors."
         ) from error
     if not vocab.vectors.key2row:
-        raise GistlineError(
-            f"{source} lists no word vectors. Make some with gistline vectors train."
-        )
+        raise GistlineError(f"{source} has no word vectors. Make some with gistline vectors train.")
     return vectors_in(vocab, max_words)
 
 

@@ -38,6 +38,7 @@ class WordVectors:
 
     @cached_property
     def checksum(self) -> int:
+        """Tells this table from another."""
         return zlib.crc32(np.ascontiguousarray(self.matrix).data)
 
     def similarity(self, first: str, second: str) -> float:

@@ -43,10 +43,12 @@ class SavedModel(NamedTuple):
 
     @staticmethod
     def at(model: str | Path) -> "SavedModel":
+        """The reference to a folder or an installed pipeline, as it is now."""
         location = str(Path(model).resolve() if Path(model).exists() else model)
         return SavedModel(location, _digest(location))
 
     def load(self) -> Model:
+        """Open the model, once in each process."""
         with _loading:  # Otherwise each of a worker's threads would load its own at the start.
             return _load(self)
 
