@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from gistline.workflow.tune import tune as tune
     from gistline.workflow.vectorize import vectorize as vectorize
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "GistlineError": "errors",
