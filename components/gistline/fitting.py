@@ -58,7 +58,7 @@ def fit(
     if spec.topics:
         logger.info("Training %s on %s texts", spec.topics.component, f"{len(corpus):,}")
         try:
-            topics = fit_topics(corpus, normalization, spec.topics.all_settings(), spec.topics.seed)
+            topics = fit_topics(corpus, normalization, spec.topics, classifier)
         except NoTopicTerms:
             if spec.topics.topics or not classifier:
                 raise

@@ -9,6 +9,7 @@ from gistline.errors import GistlineError
 
 
 def parse_topics(topics: str | None) -> int | str | None:
+    """The value of `--topics`: a number, "auto", or None if it was not given."""
     if not topics or topics == "auto":
         return topics or None
     if not topics.isdecimal():
@@ -17,12 +18,15 @@ def parse_topics(topics: str | None) -> int | str | None:
 
 
 def parse_components(
-    settings: list[str], seed_words: list[str], stop_words: Path | None
+    settings: list[str], seed_words: list[str], stop_words: Path | None, add_stop_words: list[str]
 ) -> dict[str, dict[str, Any]]:
     """The `components` of `gistline.train`."""
     components: dict[str, dict[str, Any]] = {}
     if stop_words:
         components["stopword_filter"] = {"base": str(stop_words)}
+    if add_stop_words:
+        added = [word for listed in add_stop_words for word in _words(listed)]
+        components.setdefault("stopword_filter", {})["add"] = added
     if seed_words:
         components["topic_tagger"] = {"seed_words": _seed_words(seed_words)}
     for setting in settings:
@@ -30,11 +34,15 @@ def parse_components(
     return components
 
 
+def _words(listed: str) -> list[str]:
+    return [word.strip() for word in re.split("[,，、]", listed) if word.strip()]
+
+
 def _seed_words(given: list[str]) -> dict[str, list[str]]:
     topics: dict[str, list[str]] = {}
     for item in given:
         name, _, listed = item.partition("=")
-        words = [word.strip() for word in re.split("[,，、]", listed) if word.strip()]
+        words = _words(listed)
         if not (name.strip() and words):
             raise GistlineError(
                 f'--seed-words "{item}" needs a name and words, as in delivery=late,courier.'

@@ -34,6 +34,9 @@ def train(
     topics: Annotated[
         str | None, Option(help="A number, auto, or 0. By default 10, or fewer for few texts.")
     ] = None,
+    topic_model: Annotated[
+        str, Option(help="lda, or clusters of an encoder's vectors, which suit short texts.")
+    ] = "lda",
     tune: Annotated[bool, Option(help="Choose the features by cross-validation.")] = True,
     seed: Seed = 0,
     balance: Balance = False,
@@ -42,6 +45,9 @@ def train(
     ] = None,
     seed_words: Annotated[
         list[str] | None, Option(help="Ask for a topic, as in delivery=late,courier. May repeat.")
+    ] = None,
+    add_stop_words: Annotated[
+        list[str] | None, Option(help="More words to leave out, as in acme,flight. May repeat.")
     ] = None,
     stop_words: Annotated[
         Path | None, Option(help="A stop list in place of the language's, a word a line.")
@@ -63,9 +69,20 @@ def train(
     from gistline.workflow.topics import describe_topics
     from gistline.workflow.train import train_files
 
-    components = parse_components(settings or [], seed_words or [], stop_words)
+    components = parse_components(
+        settings or [], seed_words or [], stop_words, add_stop_words or []
+    )
     options = {"vectors": vectors, "base_model": base_model, "epochs": epochs, "resume": resume}
-    spec = make_spec(model, lang, parse_topics(topics), tune, seed, components, **options)
+    spec = make_spec(
+        model,
+        lang,
+        parse_topics(topics),
+        tune,
+        seed,
+        components,
+        topic_model=topic_model,
+        **options,
+    )
     choose_device(gpu_id)
     nlp, held_out = train_files(
         data,

@@ -83,6 +83,8 @@ def make_spec(
     tune: bool = True,
     seed: int = 0,
     components: Components | None = None,
+    *,
+    topic_model: str = "lda",
     **options: Any,
 ) -> Spec:
     """The spec of `gistline.train`'s arguments.
@@ -92,6 +94,9 @@ def make_spec(
     if model not in CLASSIFIERS:
         raise GistlineError(f'There is no model "{model}". Choose from {", ".join(CLASSIFIERS)}.')
     kind, given = CLASSIFIERS[model], {key: value for key, value in options.items() if value}
+    tagger: dict[str, Any] = {"topics": topics, "model": topic_model, "seed": seed}
+    if topic_model == "clusters" and "base_model" not in kind.model_fields:
+        tagger["base_model"] = given.pop("base_model", None)
     for name in given.keys() - kind.model_fields.keys():
         users = [other for other, spec in CLASSIFIERS.items() if name in spec.model_fields]
         raise GistlineError(
@@ -105,7 +110,7 @@ def make_spec(
         kind.component: given,
     }
     if topics != 0:
-        parts[TopicSpec.component] = {"topics": topics, "seed": seed}
+        parts[TopicSpec.component] = tagger
     for name, overrides in (components or {}).items():
         if overrides and name not in parts:
             raise GistlineError(f'"{name}" has settings, but this pipeline is {", ".join(parts)}.')

@@ -37,6 +37,7 @@ def train(
     seed: int = 0,
     *,
     model: str = DEFAULT,
+    topic_model: str = "lda",
     components: Components | None = None,
 ) -> Language:
     """Train a pipeline.
@@ -48,10 +49,11 @@ def train(
         corpus is small.
     tune: Whether to choose features and regularization by cross-validation.
     model: "ngrams", "vectors", "bilstm", "encoder" or "transformer".
+    topic_model: "lda", or "clusters" of an encoder's vectors, which suit short texts.
     components: Config for each component by name, as in a `spacy train` config. For example
         `{"stopword_filter": {"add": ["movie"]}}`.
     """
-    spec = make_spec(model, lang, topics, tune, seed, components)
+    spec = make_spec(model, lang, topics, tune, seed, components, topic_model=topic_model)
     dataset = Dataset.from_values(texts, labels)
     dataset.log_notes()
     if labels is not None and len(dataset) and not dataset.label_counts():

@@ -8,6 +8,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from gistline.classify.classifier import Classifier
 from gistline.errors import GistlineError
 from gistline.features.counter import TermCounter
 from gistline.features.csr import CsrMatrix
@@ -18,7 +19,7 @@ from gistline.models.topics.model import TopicModel
 from gistline.models.topics.naming import name_topics
 from gistline.models.topics.quality import coherence, top_columns
 from gistline.models.topics.seeds import Seeds
-from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings
+from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings, TopicSpec
 from gistline.models.topics.start import first_guess
 from gistline.models.topics.terms import choose_terms, spell_phrases
 from gistline.native.threads import in_parallel
@@ -40,8 +41,10 @@ class NoTopicTerms(GistlineError):
 
 
 def fit_topics(
-    corpus: Corpus, normalization: Normalization, settings: TopicSettings, seed: int
+    corpus: Corpus, normalization: Normalization, spec: TopicSpec, classifier: Classifier | None
 ) -> TopicModel:
+    """The topics of `corpus`. Clusters share the encoder of `classifier`, if it has one."""
+    settings, seed = spec.all_settings(), spec.seed
     sample = corpus.take(corpus.sample_rows(seed))
     counter, counts = choose_terms(sample, normalization, settings)
     if not counts.width:

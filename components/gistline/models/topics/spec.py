@@ -48,11 +48,14 @@ class TopicSettings(Options):
 
 
 class TopicSpec(ComponentSpec):
-    """The topic tagger's options. The two that users set most stand outside `settings`."""
+    """The topic tagger's options. Those that users set most stand outside `settings`."""
 
     component: ClassVar[str] = "topic_tagger"
 
     topics: int | str | None = None
+    model: Literal["lda", "clusters"] = "lda"
+    base_model: str | None = None
+    """The encoder of "clusters": a name on the Hugging Face hub, or a folder."""
     seed_words: dict[str, list[str]] = EMPTY
     settings: dict[str, Any] = EMPTY
     seed: NonNegativeInt = 0
