@@ -59,3 +59,20 @@ def test_a_name_that_is_no_text_encoding_is_refused(save, encoding):
 def test_a_character_cut_by_the_sample_does_not_change_the_encoding(save, padding):
     content = f"{padding}\n" + f"{CHINESE[0]}\n" * 5000
     assert read_dataset(save("a.txt", content)).texts[-1] == CHINESE[0]
+
+
+@pytest.mark.parametrize("gap", [1, 4000])
+@pytest.mark.parametrize("texts", [["The café was lovely"], ["It’s fine", "It cost £5"], FRENCH])
+def test_utf8_with_a_damaged_byte_is_not_taken_for_an_older_encoding(save, texts, gap):
+    rest = table(PLAIN * gap + texts).encode()
+    path = save("a.csv", b"text,label\none \xe3 byte,b\n" + rest)
+    with pytest.raises(GistlineError, match=r"row 2 is not UTF-8.*--encoding utf-8"):
+        read_dataset(path)
+    assert read_dataset(path, ReadOptions(encoding="utf-8")).texts[-len(texts) :] == texts
+
+
+def test_a_damaged_utf8_file_in_a_folder_keeps_its_accents(save, tmp_path):
+    for name in "12":
+        save(f"{name}.txt", FRENCH[1])
+    save("3.txt", "The café was lovely ".encode() + b"\xe3")
+    assert read_dataset(tmp_path).texts[-1] == "The café was lovely \ufffd"

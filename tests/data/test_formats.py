@@ -272,3 +272,13 @@ def test_a_label_merged_down_several_rows_labels_them_all(tmp_path, reviews, eng
         tmp_path / "book", engine=engine, merge_cells=True, startrow=2
     )
     assert pairs(tmp_path / "book") == rows
+
+
+def test_csv_files_that_were_joined_on_windows_read_as_one(save, reviews):
+    part = "\ufeff" + as_csv([("Feedback", "Team"), *reviews])
+    assert pairs(save("a.csv", f"{part}{part}\x1a")) == reviews * 2
+
+
+def test_a_printed_list_of_spacy_examples_is_read(save, reviews):
+    examples = [(text, {"cats": {label: 1}}) for text, label in reviews]
+    assert pairs(save("a.txt", repr(examples))) == reviews

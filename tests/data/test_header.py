@@ -97,3 +97,12 @@ def test_naming_columns_takes_a_few_steps_for_each():
     assert names[:4] == ["a_3", "A", "A_2", "A_4"]
     assert len(set(names)) == 1001
     assert len(steps) < 5000
+
+
+@pytest.mark.parametrize(
+    "top",
+    [[("# made by the till", "v2"), ("Feedback", "Team")], [("May", "v2"), ("text", "label")]],
+)
+def test_a_remark_with_a_comma_is_not_taken_for_the_header_below_it(read, reviews, top):
+    with pytest.raises(GistlineError, match="a later row looks like a header"):
+        read([*top, *reviews])

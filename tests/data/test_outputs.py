@@ -202,3 +202,13 @@ def test_a_reader_that_finishes_the_move_first_does_the_writer_no_harm(tmp_path,
     monkeypatch.setattr(outputs, "recording", let_a_reader_in)
     fill(tmp_path, {"a": "new"})
     assert contents(tmp_path) == {"a": "new"}
+
+
+def test_many_outputs_are_checked_against_many_inputs_in_linear_time(save, tmp_path, monkeypatch):
+    names = [f"{number}.csv" for number in range(100)]
+    inputs = [save(f"in/{name}", "rows") for name in names]
+    fill(tmp_path / "out", dict.fromkeys(names, "old"))
+    calls, stat_of = [], os.stat
+    monkeypatch.setattr(os, "stat", lambda *a, **k: calls.append(1) or stat_of(*a, **k))
+    OutputFolder(tmp_path / "out", "pipeline", inputs).check(names)
+    assert 100 < len(calls) < 10_000

@@ -1,6 +1,7 @@
 """Prediction's way through: every row out as it came in."""
 
 import csv
+import datetime
 import io
 import json
 
@@ -168,3 +169,10 @@ def test_unknown_labels_are_left_out_of_a_saved_dataset(tmp_path):
     write_dataset(Dataset(list("abcd"), labels, True, unknown_labels=unknown), tmp_path / "a.jsonl")
     saved = [json.loads(line)["labels"] for line in (tmp_path / "a.jsonl").read_text().splitlines()]
     assert saved == [{"x": 1}, {"x": 1, "y": 1}, {"y": 0}, None]
+
+
+def test_a_date_before_excels_first_is_written_as_text(tmp_path):
+    with write_table(tmp_path / "out.xlsx", ["born"]) as write:
+        write([[datetime.date(1850, 1, 2)], [datetime.date(1950, 1, 2)]])
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"][1:]
+    assert [cell.value for cell in cells] == ["1850-01-02", datetime.datetime(1950, 1, 2)]

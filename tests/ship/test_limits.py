@@ -96,6 +96,35 @@ def test_an_endless_line_is_refused_without_being_read_whole(tmp_path, name, uni
         read_dataset(tmp_path / name)
 
 
+@pytest.mark.parametrize("start", [b'{"text": "', b'[{"text": "', b'{"text": "a"}\n{"text": "'])
+def test_an_endless_json_text_is_refused_without_being_read_whole(tmp_path, start):
+    content = gzip.compress(start + b"ab" * 40_000_000, compresslevel=1)[:-100]
+    (tmp_path / "a.json.gz").write_bytes(content)
+    with pytest.raises(GistlineError, match="more than 25,000,000 characters"):
+        read_dataset(tmp_path / "a.json.gz")
+
+
+def test_a_json_document_may_be_one_line_of_any_length(tmp_path):
+    records = [{"text": "a good film", "page": "x" * 9_000_000}] * 3
+    (tmp_path / "a.json").write_text(json.dumps(records))
+    assert read_dataset(tmp_path / "a.json").texts == ["a good film"] * 3
+
+
+def test_json_that_is_cut_short_is_not_parsed_again_as_python(tmp_path, monkeypatch):
+    # Python's parser takes about a hundred times the memory of its input.
+    monkeypatch.delattr("ast.literal_eval")
+    (tmp_path / "a.json").write_text('[{"text": "one"}, {"text": "tw')
+    with pytest.raises(GistlineError, match="cut short"):
+        read_dataset(tmp_path / "a.json")
+
+
+def test_json_with_too_many_keys_is_refused(tmp_path):
+    record = {"text": "a good film"} | dict.fromkeys(range(limits.MAX_COLUMNS))
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    with pytest.raises(GistlineError, match="16,385 columns, and the limit is 16,384"):
+        read_dataset(tmp_path / "a.jsonl")
+
+
 def test_the_docs_state_the_limits_that_the_code_has():
     page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
     stated = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}

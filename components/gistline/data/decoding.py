@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import IO, NamedTuple, TypeVar
 
 from gistline.data.limits import MAX_LINE_CHARACTERS
@@ -17,7 +18,7 @@ Key = TypeVar("Key")
 
 REPLACEMENT = "\ufffd"
 _BLOCK_BYTES = 2**17
-_MOST_BLOCKS_SEARCHED = 512
+_MOST_BLOCKS_SEARCHED, _MOST_BLOCKS_JUDGED = 512, 8
 _EVIDENCE_BYTES = 2**14
 _LEAST_CONFIDENCE = 0.03
 _FILES_JUDGED_TOGETHER = 200
@@ -52,6 +53,9 @@ def detect_encoding(
         evidence, include_encodings=candidates, no_match_encoding=None, max_bytes=max_bytes
     )
     name = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    if name and not name.lower().startswith("utf") and _is_mostly_utf8(evidence):
+        # A single invalid byte makes chardet rule out UTF-8, so its answer cannot be trusted.
+        return Detection(0, "utf-8")
     return Detection(found["confidence"], name and codec_name(name))
 
 
@@ -70,8 +74,7 @@ class TextSource:
         with cls(source, encoding, "").open() as stream:
             # The last line is completed, even if it is a row of thousands of columns.
             sample = stream.read(_BLOCK_BYTES) + stream.readline(16 * _BLOCK_BYTES)
-        foreign = len(sample) - len(sample.encode("ascii", "ignore"))
-        if stated and sample.count(REPLACEMENT) > max(10, foreign / 4):
+        if stated and sample.count(REPLACEMENT) > max(10, _count_non_ascii(sample) / 4):
             raise GistlineError(f"{source.name} is not {stated}. Change or leave out --encoding.")
         return cls(source, encoding, sample)
 
@@ -101,7 +104,9 @@ class TextSource:
                         f"{self.name}, line {number} has more than {MAX_LINE_CHARACTERS:,} "
                         "characters, which is the limit. Put each text on a line of its own."
                     )
-                yield line
+                # Files that were joined on Windows keep their byte order marks, and end in Ctrl-Z.
+                if line != "\x1a":
+                    yield line.lstrip("\ufeff")
 
 
 def decode_documents(
@@ -165,25 +170,35 @@ def invalid_byte_note(rows: Sequence[int | str]) -> str:
     )
 
 
+def _is_mostly_utf8(content: bytes) -> bool:
+    """Whether UTF-8 finds at least as many characters beyond ASCII as it finds faults."""
+    text = content.decode("utf-8", "replace")
+    faults = text.count(REPLACEMENT)
+    return 0 < 2 * faults <= _count_non_ascii(text)
+
+
+def _count_non_ascii(text: str) -> int:
+    return len(text) - len(text.encode("ascii", "ignore"))
+
+
 def _detect_each(contents: list[bytes]) -> Iterator[Detection]:
     """One answer for each file. A batch that is UTF-8 throughout needs only one call."""
     for start in range(0, len(contents), _FILES_JUDGED_TOGETHER):
         batch = contents[start : start + _FILES_JUDGED_TOGETHER]
         joined = b"\n".join([b"", *batch, b""])
         together = detect_encoding(joined, max_bytes=len(joined))
+        settled = together.encoding == "utf-8" and not together.unclear
         for content in batch:
-            settled = together.encoding == "utf-8" and b"\0" not in content
-            yield together if settled else detect_encoding(content)
+            yield together if settled and b"\0" not in content else detect_encoding(content)
 
 
 def _encoding_of(source: Source) -> str:
-    """Detect the encoding from the first block that is more than plain ASCII."""
+    """Detect the encoding from the first blocks that are more than plain ASCII."""
     with source.open() as stream:
-        for _ in range(_MOST_BLOCKS_SEARCHED):
-            block = stream.read(_BLOCK_BYTES)
-            if not block or not block.isascii() or b"\0" in block:
-                break
-        found = detect_encoding(block + stream.read(_EVIDENCE_BYTES))
+        blocks = islice(iter(lambda: stream.read(_BLOCK_BYTES), b""), _MOST_BLOCKS_SEARCHED)
+        telling = (block for block in blocks if not block.isascii() or b"\0" in block)
+        evidence = b"".join(islice(telling, _MOST_BLOCKS_JUDGED))
+    found = detect_encoding(evidence or source.head(_EVIDENCE_BYTES))
     if found.unclear:
         raise GistlineError(
             f"Cannot tell the encoding of {source.name}{_first_invalid_row(source)}. Save it as "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gistline.errors import GistlineError
 
 MAX_TEXT_CHARACTERS = 10_000_000
-# A line of a delimited or plain text file, which may hold a longest text and other cells.
+# A line of a text file, which may hold a longest text and other cells.
 MAX_LINE_CHARACTERS = 25_000_000
 MAX_TITLE_ROWS = 20
 MAX_LABELS = 20_000
@@ -28,6 +28,15 @@ def check_text_lengths(texts: Sequence[str], rows: Sequence[int | str] | None = 
         raise GistlineError(
             f"The text in row {rows[position] if rows else position + 1} has {len(longest):,} "
             f"characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Split it into shorter texts."
+        )
+
+
+def check_columns(name: str, count: int) -> None:
+    """Refuse a table that has too many columns."""
+    if count > MAX_COLUMNS:
+        raise GistlineError(
+            f"{name} has {count:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Keep only those that you need."
         )
 
 

@@ -20,7 +20,7 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     if str(path) == "-":
         return
     file = Path(path)
-    _check_not_input(file, inputs)
+    _check_not_inputs([file], inputs)
     if file.is_dir():
         raise GistlineError(f"{path} is a folder. Give the name of a file to write.")
     if file.is_file():
@@ -59,7 +59,7 @@ class OutputFolder:
         """Refuse the folder, or any of these files in it. Call it before any long work."""
         if self.path.exists() and not self.path.is_dir():
             raise GistlineError(f"{self.path} is a file. Give the name of a folder to write.")
-        _check_not_input(self.path, self.inputs)
+        _check_not_inputs([self.path], self.inputs)
         self._check_files(dict.fromkeys(names))
 
     def recorded_files(self) -> list[str]:
@@ -105,9 +105,9 @@ class OutputFolder:
 
     def _check_files(self, new: dict[str, Entry | None]) -> None:
         record = read_record(self.path)
+        _check_not_inputs([self.path / name for name in new], self.inputs)
         for name, entry in new.items():
             file = self.path / name
-            _check_not_input(file, self.inputs)
             for parent in Path(name).parents[:-1]:
                 if (self.path / parent).is_symlink() or (self.path / parent).is_file():
                     raise _not_ours(self.path / parent)
@@ -126,7 +126,8 @@ class OutputFolder:
             # Another process may have moved the files in by now, and then none are waiting.
             waiting = self._waiting()
             earlier = self._earlier_files(new) if waiting else []
-            obsolete = [name for name in earlier if not self._is_input(name)]
+            inputs = _by_identity(self.inputs)
+            obsolete = [name for name in earlier if _identity(self.path / name) not in inputs]
             for name in [*obsolete, *waiting]:
                 (self.path / name).unlink(missing_ok=True)
             for name in waiting:
@@ -148,9 +149,6 @@ class OutputFolder:
             and (name in self.adopted or record[name] == (checksum(self.path / name), self.kind))
         ]
 
-    def _is_input(self, name: str) -> bool:
-        return any(_same(self.path / name, Path(given)) for given in self.inputs)
-
 
 def _holds(folder: Path, name: str) -> bool:
     """Whether `name` is a file inside `folder`, reached by no link and no ".."."""
@@ -158,28 +156,32 @@ def _holds(folder: Path, name: str) -> bool:
     return file.is_file() and file.resolve() == file and file.is_relative_to(folder.resolve())
 
 
-def _same(first: Path, second: Path) -> bool:
-    return first.exists() and second.exists() and first.samefile(second)
+def _identity(path: Path) -> tuple[int, int] | None:
+    """What all the names of one file have in common. None if there is no such file."""
+    return (path.stat().st_dev, path.stat().st_ino) if path.exists() else None
 
 
-def _check_not_input(output: Path, inputs: Iterable[PathLike]) -> None:
-    for given in map(Path, inputs):
-        if _same(output, given):
+def _by_identity(paths: Iterable[PathLike]) -> dict[object, Path]:
+    return {_identity(path): path for path in map(Path, paths) if path.exists()}
+
+
+def _check_not_inputs(outputs: Iterable[Path], inputs: Iterable[PathLike]) -> None:
+    known = _by_identity(inputs)
+    for output in outputs:
+        if given := known.get(_identity(output)):
             raise GistlineError(
                 f"Writing {output} would replace the input {given}. Choose another name."
             )
-        if not given.is_dir():
-            continue
-        for place in (output.resolve(), output.parent.resolve() / output.name):
-            if not place.is_relative_to(given.resolve()):
-                continue
-            # Readers skip hidden files and folders.
-            if not any(part[0] == "." for part in place.relative_to(given.resolve()).parts):
-                raise GistlineError(
-                    f'{output} is inside the input folder "{given}", so the next run would read '
-                    f"it as data. Write it elsewhere, such as {given / '..' / output.name}, or "
-                    "give the data files by name."
-                )
+        for place in {output.resolve(), output.parent.resolve() / output.name}:
+            for folder in place.parents:
+                # Readers skip hidden files and folders.
+                hidden = any(part[0] == "." for part in place.relative_to(folder).parts)
+                if not hidden and (given := known.get(_identity(folder))) and given.is_dir():
+                    raise GistlineError(
+                        f'{output} is inside the input folder "{given}", so the next run would '
+                        f"read it as data. Write it elsewhere, such as "
+                        f"{given / '..' / output.name}, or give the data files by name."
+                    )
 
 
 def _check_replaceable(

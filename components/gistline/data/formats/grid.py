@@ -11,7 +11,7 @@ from typing import Any
 from gistline.data.cells import cell_text
 from gistline.data.exports.qualtrics import count_extra_header_rows
 from gistline.data.formats.header import is_header, is_usual_name
-from gistline.data.limits import MAX_COLUMNS, MAX_TITLE_ROWS
+from gistline.data.limits import MAX_TITLE_ROWS, check_columns
 from gistline.data.names import name_key
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed
@@ -47,11 +47,7 @@ def find_layout(name: str, sample: Sequence[Sequence[Any]], options: ReadOptions
     start = _first_full_row(rows)
     first, below = rows[start], rows[start + 1 :]
     width = mode(map(len, rows[start:]))
-    if max(width, len(first)) > MAX_COLUMNS:
-        raise GistlineError(
-            f"{name} has {max(width, len(first)):,} columns, and the limit is {MAX_COLUMNS:,}. "
-            "Keep only those that you need."
-        )
+    check_columns(name, max(width, len(first)))
     row_names = _lacks_row_numbers(first, below)
     if not _has_header(f"{name}, row {used[start] + 1}", [""] * row_names + first, below, options):
         note = f"{name} has no header, so its first row is data. If it is not, give --header."
@@ -106,13 +102,15 @@ def _has_header(where: str, row: list[str], below: list[list[str]], options: Rea
     wanted = {name_key(name) for name in given if name and not name.isdecimal()}
     if any(name_key(cell[:1000]) in wanted for cell in row) or count_extra_header_rows(row, below):
         return True
-    verdict = is_header(row, below)
-    later = [other for other in below[:5] if len(set(other)) > 1 and all(map(is_usual_name, other))]
-    if later and not any(map(is_usual_name, row)) and not verdict:
+    # Below a comment, one usual name is enough to suggest a header.
+    enough = any if row[0].startswith("# ") else all
+    later = [it for it in below[:5] if len(set(it)) > 1 and enough(map(is_usual_name, it))]
+    if later and not any(map(is_usual_name, row)):
         raise GistlineError(
-            f"{where} looks like data, but a later row looks like a header ({listed(later[0])}). "
-            "Delete the rows above the header, or give --no-header if every row is data."
+            f"{where} is the first row, but a later row looks like a header ({listed(later[0])}). "
+            "Delete the rows above the header, or give --header or --no-header for this row."
         )
+    verdict = is_header(row, below)
     if verdict is None:
         raise GistlineError(
             f"{where} could be a header or data ({listed(filter(None, row))}). "

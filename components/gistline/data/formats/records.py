@@ -10,14 +10,14 @@ from typing import Any
 
 from gistline.data.decoding import TextSource
 from gistline.data.labels import is_result
-from gistline.data.limits import MAX_JSON_DEPTH
+from gistline.data.limits import MAX_JSON_DEPTH, MAX_LINE_CHARACTERS, check_columns
 from gistline.data.names import CERTAIN_LABEL_NAMES
 from gistline.data.table import Row, Table
 from gistline.errors import GistlineError
 
 Records = Iterable[tuple[int, Any]]
 
-_OPENING = re.compile(r"""\s*(\{\s*(u?["']|\})|\[\s*([\[{"]|\]\s*$))""")
+_OPENING = re.compile(r"""\s*(\{\s*(u?["']|\})|\[\s*([\[{"]|\(u?["']|\]\s*$))""")
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _SPACE = re.compile(r"\s*")
 # Not strict, so that a tab or a line break typed inside a string is accepted.
@@ -62,6 +62,7 @@ def _table(text: TextSource, kind: str, records: Callable[[], Records]) -> Table
             if not seen.issuperset(fields):
                 columns.extend(name for name in fields if name not in seen)
                 seen.update(fields)
+                check_columns(text.name, len(columns))
             yield number, list(map(fields.get, columns))
 
     for _ in islice(rows(), _SAMPLE_RECORDS):
@@ -103,21 +104,18 @@ def _fields(record: Any) -> dict[str, Any]:
 
 
 def _lines(text: TextSource) -> Records:
-    with text.open() as stream:
-        for number, line in enumerate(stream, 1):
-            # Files that were joined end to end keep their byte order marks.
-            line = line.strip().lstrip("\ufeff")
-            if not line or line == "\x1a":
-                continue
-            try:
-                record = _parse_line(line)
-                if line.count("[") + line.count("{") > MAX_JSON_DEPTH:
-                    _check_depth(record)
-            except RecursionError:
-                raise _too_deep(f"{text.name}, line {number}") from None
-            except ValueError as error:
-                raise _malformed(text.name, number, error) from error
-            yield number, record
+    for number, line in enumerate(map(str.strip, text.lines()), 1):
+        if not line:
+            continue
+        try:
+            record = _parse_line(line)
+            if line.count("[") + line.count("{") > MAX_JSON_DEPTH:
+                _check_depth(record)
+        except RecursionError:
+            raise _too_deep(f"{text.name}, line {number}") from None
+        except ValueError as error:
+            raise _malformed(text.name, number, error) from error
+        yield number, record
 
 
 def _parse_line(line: str) -> Any:
@@ -129,6 +127,9 @@ def _parse_line(line: str) -> Any:
 
 
 def _parse_literal(content: str, json_error: json.JSONDecodeError) -> Any:
+    # Python's parser takes far more memory than JSON's, so it is spared a file that is cut short.
+    if not content.rstrip().endswith(("}", "]", ")", "'")):
+        raise json_error
     try:
         with warnings.catch_warnings(action="ignore"):
             value = ast.literal_eval(content.strip())
@@ -137,7 +138,24 @@ def _parse_literal(content: str, json_error: json.JSONDecodeError) -> Any:
     return {str(key): cell for key, cell in value.items()} if isinstance(value, dict) else value
 
 
+def _check_length(text: TextSource) -> None:
+    """Refuse an endless value, or endless expansion, before any of it is held in memory.
+
+    A document may be one long line, so the limit on a line applies between quotes instead.
+    """
+    unquoted = 0
+    with text.open() as stream:
+        while block := stream.read(2**16):
+            unquoted = 0 if '"' in block or "'" in block else unquoted + len(block)
+            if unquoted > MAX_LINE_CHARACTERS:
+                raise GistlineError(
+                    f"{text.name} has a value of more than {MAX_LINE_CHARACTERS:,} characters, "
+                    "which is the limit. Split it into shorter texts."
+                )
+
+
 def _document(text: TextSource) -> list[Any]:
+    _check_length(text)
     with text.open() as stream:
         content = stream.read().rstrip("\x1a")
     try:

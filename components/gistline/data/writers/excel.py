@@ -19,6 +19,8 @@ MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
 # Column widths are in characters, and are measured on the first rows.
 _NARROWEST, _WIDEST, _MEASURED_ROWS = 8, 60, 200
+# Excel has no earlier dates.
+_FIRST_YEAR = 1900
 _HEADER_STYLE = {"bold": True, "bg_color": "#E8EEF7", "bottom": 1}
 _ADVICE = "Write .csv, .jsonl or .parquet instead."
 
@@ -109,7 +111,7 @@ class _Sheets:
             isinstance(cell, float) and math.isfinite(cell)
         ):
             self._sheet.write_number(self._row, column, cell)
-        elif type(cell) in self._date_formats:
+        elif type(cell) in self._date_formats and getattr(cell, "year", _FIRST_YEAR) >= _FIRST_YEAR:
             self._sheet.write_datetime(self._row, column, cell, self._date_formats[type(cell)])
         elif number := self._number_in(cell):
             self._sheet.write_number(self._row, column, number[0], self._number_formats[number[1]])
