@@ -32,7 +32,7 @@ def test_held_out_rows_are_scored_unseen_and_then_learnt_from(data, model, monke
         return fit(dataset, *options, **named)
 
     monkeypatch.setattr(training, "fit", spy)
-    _, out, err = run("train", data, "-o", model, "--topics", 4)
+    _, out, err = run("train", data, "-o", model, "--topics", 4, "--test-share", 0.2)
     nlp = spacy.load(model)
     assert seen == [160, 200]
     assert "Refitting on all 200 rows" in err and err.count("Cross-validating") == 1

@@ -86,6 +86,10 @@ class Classifier(ABC):
         """Texts × labels, each text scored by a model that never saw it, for an audit."""
         raise GistlineError(f"An audit cannot use {spec.component}. Choose another model.")
 
+    def without_choices(self) -> "Classifier | None":
+        """A `Task.previous` that lends only work done without labels, such as encoded texts."""
+        return None
+
     def explain(self, batch: Batch, label: str | None) -> Explanation:
         """Explain `label`'s score for a batch of one text; by default, the predicted one's."""
         raise GistlineError("This classifier cannot show its evidence. An ngram_textcat can.")

@@ -3,6 +3,8 @@
 import numpy as np
 
 _Z = 1.96
+_FOLD_DEPENDENCE = 1.25
+"""How much cross-validation inflates an accuracy's variance, by scripts/benchmark/intervals.py."""
 
 
 def wilson_interval(share: np.ndarray | float, trials: np.ndarray | float) -> np.ndarray:
@@ -11,3 +13,9 @@ def wilson_interval(share: np.ndarray | float, trials: np.ndarray | float) -> np
     centre = (share + slack / 2) / (1 + slack)
     reach = np.sqrt(slack * share * (1 - share) + slack**2 / 4) / (1 + slack)
     return np.array([np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)])
+
+
+def cross_validation_interval(accuracy: float, texts: int) -> tuple[float, float]:
+    """Wilson's interval, widened because the folds' models share most of their training texts."""
+    low, high = wilson_interval(accuracy, texts / _FOLD_DEPENDENCE).tolist()
+    return low, high

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _MOST_LABELS_IN_A_MATRIX = 8
 _MOST_CONFUSIONS = 10
+_WORTHWHILE_GAIN = 0.01
 
 
 def print_scores(scores: "Evaluation", most_labels: int | None = None) -> None:
@@ -27,7 +28,11 @@ def print_scores(scores: "Evaluation", most_labels: int | None = None) -> None:
         [f"On {counted(scores.texts, 'text')}", "Model", "Majority baseline", ""],
         [(name, f"{ours:.1%}", f"{theirs:.1%}", remark) for name, ours, theirs, remark in rows],
     )
-    say(f'The baseline always answers "{excerpt(baseline.label, 40)}".\n')
+    say(f'The baseline always answers "{excerpt(baseline.label, 40)}".')
+    if scores.folds:
+        say(f"Each text was scored by a model of the other texts, in {scores.folds} folds.")
+    _print_learning_curve(scores)
+    say()
     commonest = sorted(scores.per_label, key=lambda label: -scores.per_label[label]["support"])
     shown = set(commonest[:most_labels])
     print_table(
@@ -78,6 +83,17 @@ def print_mistakes(scores: "Evaluation", most: int) -> None:
             for row, text, labels, predicted, confidence in scores.misclassified[:most]
         ],
     )
+
+
+def _print_learning_curve(scores: "Evaluation") -> None:
+    if (gain := scores.gain_from_doubling) is None:
+        return
+    points = (f"{accuracy:.1%} from {texts:,}" for texts, accuracy in scores.learning_curve)
+    say(f"Learning curve: {', '.join(points)} texts.")
+    if gain >= _WORTHWHILE_GAIN and scores.beats_guessing:
+        say(f"More labels should help: each doubling has added about {100 * gain:.1f} points.")
+    else:
+        say("More labels of the same kind may not help: doubling them has brought no clear gain.")
 
 
 def _print_thresholds(thresholds: dict[str, float], multilabel: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gistline.cli.arguments import Balance, Classifier, Data, GpuId, Seed, TestShare, choose_device
+from gistline.cli.arguments import Balance, Classifier, Data, GpuId, Seed, choose_device
 from gistline.cli.printing import print_topics, say
 from gistline.cli.reading import reads_data
 from gistline.cli.scores import print_scores
@@ -29,7 +29,9 @@ def train(
     reading: ReadOptions,
     output: Annotated[Path, Option("--output", "-o", help="The folder to save the pipeline in.")],
     test: Annotated[list[Path] | None, Option(help="Score on this file. May repeat.")] = None,
-    test_share: TestShare = 0.2,
+    test_share: Annotated[
+        float | None, Option(help="The share to hold out. By default 0.2, or folds for few rows.")
+    ] = None,
     lang: Annotated[str | None, Option(help="Such as en or zh. By default, detected.")] = None,
     topics: Annotated[
         str | None, Option(help="A number, auto, or 0. By default 10, or fewer for few texts.")

@@ -1,7 +1,7 @@
 """Scores predictions against known labels: for `train`, `evaluate`, the report and spaCy alike."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import contains
 from typing import Any, NamedTuple
 
@@ -33,6 +33,13 @@ class Mistake(NamedTuple):
     confidence: float
 
 
+class CurvePoint(NamedTuple):
+    """A point of a learning curve: the accuracy of models that learned from this many texts."""
+
+    texts: int
+    accuracy: float
+
+
 class Outcomes(NamedTuple):
     """What the scores are counted from, with an item for each labelled row."""
 
@@ -53,7 +60,7 @@ class Evaluation:
     accuracy: float
     """The share of texts whose whole set of labels is right. A text given no label is wrong."""
     accuracy_interval: tuple[float, float]
-    """Wilson's 95% interval."""
+    """Wilson's 95% interval, which is widened after cross-validation."""
     macro_f1: float
     micro_f1: float
     per_label: dict[str, dict[str, float]]
@@ -70,6 +77,18 @@ class Evaluation:
     prediction: Prediction
     """For every row that was given, labelled or not."""
     outcomes: Outcomes
+    folds: int = 0
+    """Of the cross-validation that gave the predictions, or 0 if one model gave them all."""
+    learning_curve: list[CurvePoint] = field(default_factory=list)
+    """Measured along with a cross-validation. The smallest training set comes first."""
+
+    @property
+    def gain_from_doubling(self) -> float | None:
+        """The accuracy that each doubling of the training texts added, along the learning curve."""
+        if not self.learning_curve:
+            return None
+        texts, accuracies = zip(*self.learning_curve, strict=True)
+        return float(np.polyfit(np.log2(texts), accuracies, 1)[0])
 
     @staticmethod
     def of(dataset: Dataset, prediction: Prediction, decision: Decision) -> "Evaluation":
@@ -109,8 +128,11 @@ class Evaluation:
         values = vars(self) | {
             "accuracy_interval": list(self.accuracy_interval),
             "baseline": self.baseline._asdict(),
+            "learning_curve": [point._asdict() for point in self.learning_curve],
         }
         del values["prediction"], values["outcomes"], values["misclassified"]
+        if not self.folds:
+            del values["folds"], values["learning_curve"]
         if misclassified:
             values["misclassified"] = [mistake._asdict() for mistake in self.misclassified]
         return values

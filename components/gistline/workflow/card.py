@@ -69,7 +69,10 @@ def _scores(model: Model, nlp: Language) -> list[str]:
             (label, *(f"{row[key]:.3f}" for key in ("precision", "recall", "f1")), row["support"])
             for label, row in held_out["per_label"].items()
         ]
-        blocks += ["On texts that were held out of training:", *_table(("Score", "Value"), rows)]
+        source = "On texts that were held out of training"
+        if folds := held_out.get("folds"):
+            source += f", in turn, by {folds}-fold cross-validation"
+        blocks += [f"{source}:", *_table(("Score", "Value"), rows)]
         if held_out.get("refitted"):
             blocks.append("The pipeline was then trained again, with those texts included.")
         return blocks + _table(("Label", "Precision", "Recall", "F1", "Texts"), by_label)

@@ -22,6 +22,7 @@ from gistline.pipeline.assembly import to_pipeline
 from gistline.runtime.evaluation import Evaluation
 from gistline.runtime.model import Model
 from gistline.runtime.spec import Components, Spec, make_spec
+from gistline.workflow.cross_validation import cross_validate, wants_cross_validation
 from gistline.workflow.evaluate import evaluate_dataset
 from gistline.workflow.storage import check_destination, save_pipeline
 
@@ -68,13 +69,14 @@ def train_files(
     spec: Spec,
     *,
     test_paths: Sequence[Path] = (),
-    test_share: float = 0.2,
+    test_share: float | None = None,
     unlabelled_paths: Sequence[Path] = (),
 ) -> tuple[Model, Evaluation | None]:
     """Train on `paths` and save to `output`. Gives the model and its held-out scores.
 
     The test rows are `test_paths`, or those that the input sets apart, or else `test_share` of it.
     Only in the last case does the model go on to learn from them, if it is cheap to refit.
+    By default the share is a fifth, and a small dataset is cross-validated instead.
     """
     inputs = [*map(Path, path_list(paths)), *test_paths, *unlabelled_paths]
     check_destination(output, inputs)
@@ -86,20 +88,23 @@ def train_files(
         test = _read_test_files(dataset, test_paths, reading)
     extra = _read_unlabelled(dataset, unlabelled_paths, reading)
     rows, refits = dataset, False
-    if test is None and any(dataset.labels):
-        rows, test = split(dataset, test_share, reading.seed)
+    by_folds = test is None and test_share is None and wants_cross_validation(dataset, spec)
+    if test is None and any(dataset.labels) and not by_folds:
+        rows, test = split(dataset, 0.2 if test_share is None else test_share, reading.seed)
         rows.log_notes()
         refits = bool(test and spec.classifier and spec.classifier.refits)
     model = fit(
         rows.with_unlabelled(extra), replace(spec, topics=None) if refits else spec, reading
     )
     held_out = evaluate_dataset(model, test) if test and model.classifier else None
+    if by_folds:
+        held_out = cross_validate(model, dataset, reading.seed)
     if refits:
         logger.info("Refitting on all %s, the held-out ones too", counted(len(dataset), "row"))
         spec = replace(spec, lang=model.lang)
         model = fit(dataset.with_unlabelled(extra), spec, reading, previous=model.classifier)
     if held_out:
-        scores = held_out.to_json(misclassified=False) | {"refitted": refits}
+        scores = held_out.to_json(misclassified=False) | {"refitted": refits or by_folds}
         model.record = model.record.but(held_out=scores)
     save_pipeline(model, output, inputs)
     if isinstance(spec.classifier, NetworkSpec):

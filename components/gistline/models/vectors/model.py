@@ -31,6 +31,9 @@ class VectorClassifier(Classifier):
         means = np.concatenate([lookup.mean_vectors(reading) for reading in readings])
         return cls(lookup, *fit_head(means, texts, task.targets, enough_known(readings), spec.seed))
 
+    def without_choices(self) -> Self:
+        return self  # A refit takes only the word vectors, which never saw a label.
+
     @property
     def word_vectors(self) -> WordVectors:
         return self.lookup.vectors
