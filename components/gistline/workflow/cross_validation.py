@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -128,15 +129,21 @@ def _texts(dataset: Dataset, is_chosen: np.ndarray) -> list[str]:
 
 def _merged(found: list[Prediction], parts: list[np.ndarray], labels: list[str]) -> Prediction:
     """The folds' predictions in the order of the rows. A label that a fold lacked scores 0."""
-    texts = len(parts[0])
-    scores, confidence = np.zeros((texts, len(labels)), np.float32), np.zeros(texts, np.float32)
-    predicted: list[Any] = [None] * texts
+    scores = np.zeros((len(parts[0]), len(labels)), np.float32)
     for fold, part in zip(found, parts, strict=True):
         scores[np.ix_(part, [labels.index(label) for label in fold.labels])] = fold.scores
-        confidence[part] = fold.confidence
-        for row, answer in zip(np.flatnonzero(part), fold.predicted, strict=True):
-            predicted[row] = answer
-    return Prediction(labels, scores, predicted, confidence, [], scores[:, :0], [None] * texts)
+    order = np.argsort(np.concatenate(list(map(np.flatnonzero, parts))))
+    merged: dict[str, Any] = {"labels": labels, "scores": scores, "topic_names": []}
+    for name in vars(found[0]).keys() - merged.keys():  # Each has an item for each text.
+        columns = [getattr(fold, name) for fold in found]
+        if any(column is None for column in columns):
+            merged[name] = None
+        elif isinstance(columns[0], np.ndarray):
+            merged[name] = np.concatenate(columns)[order]
+        else:
+            items = list(chain.from_iterable(columns))
+            merged[name] = [items[place] for place in order]
+    return Prediction(**merged)
 
 
 @contextmanager
