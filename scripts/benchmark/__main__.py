@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SCRIPTS = ("accuracy", "speed", "topics", "report", "scale", "paths", "neural")
+SCRIPTS = ("accuracy", "speed", "topics", "report", "scale", "paths", "neural", "encoder")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", help="the corpora, as docs/benchmarks.md lays them out")
@@ -18,7 +18,7 @@ arguments = parser.parse_args()
 failed = []
 for script in SCRIPTS:
     print(f"\n# {script}", flush=True)
-    python = arguments.neural_python if script == "neural" else sys.executable
+    python = arguments.neural_python if script in ("neural", "encoder") else sys.executable
     command = [python, Path(__file__).with_name(f"{script}.py"), arguments.data]
     if subprocess.run(command, check=False).returncode:
         failed.append(script)

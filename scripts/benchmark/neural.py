@@ -22,30 +22,21 @@ _REVIEWS = 256
 
 
 def inference(data: Path) -> None:
-    """IMDb reviews a second, with the same weights. Stock runs its transformer and no head."""
+    """IMDb reviews a second, from one base model. Stock runs its transformer and no head."""
     train, test = load(data, "imdb")
     few = train.take(range(0, len(train), len(train) // 40))
     texts = [test.texts[row] for row in np.random.default_rng(0).permutation(len(test))[:_REVIEWS]]
     trained = to_pipeline(fit(few, make_spec("transformer", "en", 0, base_model=ENCODER, epochs=1)))
     stock = spacy.blank("en")
-    transformer: Any = stock.add_pipe("transformer", config={"model": {"name": ENCODER}})
+    stock.add_pipe("transformer", config={"model": {"name": ENCODER}})
     stock.initialize()
-    ours: Any = trained.get_pipe("transformer_textcat")
-    transformer.model.transformer.load_state_dict(ours.fitted.encoder.transformer.state_dict())
-
-    theirs = _texts_a_second(stock, texts, few.texts[:8])
+    theirs, ours = (_texts_a_second(nlp, texts, few.texts[:8]) for nlp in (stock, trained))
     show("stock spacy-transformers", f"{theirs:.1f} /s")
-    with TemporaryDirectory() as folder:
-        save_pipeline(trained, Path(folder, "model"))
-        for precision in ("auto", "float32"):
-            config = {"components": {"transformer_textcat": {"settings": {"precision": precision}}}}
-            nlp = spacy.load(Path(folder, "model"), config=config)
-            speed = _texts_a_second(nlp, texts, few.texts[:8])
-            show(f"gistline, precision {precision}", f"{speed:.1f} /s", f"{speed / theirs:.1f}×")
+    show("gistline", f"{ours:.1f} /s", f"{ours / theirs:.1f}×")
 
 
 def models(data: Path) -> None:
-    """Each model on the sentences corpus, with MiniLM as both transformers.
+    """Each model on the sentences corpus, with MiniLM as the fine-tuned transformer.
 
     The BiLSTM is given the vectors of the row above it, so their time is not in its own.
     """
@@ -56,23 +47,11 @@ def models(data: Path) -> None:
             "ngrams": {},
             "vectors": {},
             "bilstm": {"vectors": Path(folder, "vectors")},
-            "encoder": {"base_model": ENCODER},
+            "encoder": {},
             "transformer": {"base_model": ENCODER},
         }
         for model, own in options.items():
             _show_model(model, own, train, test, Path(folder, model))
-
-
-def few_shot(data: Path) -> None:
-    """The frozen encoder on banking77 with ten examples a label, over three samples."""
-    train, test = load(data, "banking77")
-    labels = np.array(train.labels).ravel()
-    for seed in range(3):
-        generator = np.random.default_rng(seed)
-        by_label = (np.flatnonzero(labels == label) for label in np.unique(labels))
-        rows = np.concatenate([generator.choice(own, 10, replace=False) for own in by_label])
-        nlp = fit(train.take(rows), make_spec("encoder", "en", 0))
-        show(f"sample {seed}", evaluate_dataset(nlp, test).accuracy)
 
 
 def recurrent(data: Path) -> None:
@@ -108,5 +87,5 @@ def _texts_a_second(nlp: Language, texts: list[str], warm_up: list[str]) -> floa
 
 
 if __name__ == "__main__":
-    sections = {"inference": inference, "models": models, "few-shot": few_shot, "bilstm": recurrent}
+    sections = {"inference": inference, "models": models, "bilstm": recurrent}
     run_sections(__doc__, sections)

@@ -7,12 +7,12 @@ import pytest
 import spacy
 from commands import ROOT, refusal, write_csv
 from planted import chinese_reviews, reviews, subject_labels
-from quick_models import ENCODER, LABELS, TEXTS, accuracy, train
+from quick_models import LABELS, TEXTS, accuracy, train
 from spacy.training import Example
 from spacy.vectors import Vectors
+from tiny_encoders import save_tiny_encoder
 
 import gistline
-from gistline.models.encoder.pretrained import load_pretrained
 from gistline.workflow.storage import save_pipeline
 
 
@@ -38,9 +38,7 @@ def test_pretrained_vectors_are_used_as_they_are(tmp_path):
 
 
 def test_a_saved_encoder_needs_neither_the_network_nor_its_base_model(tmp_path):
-    base = load_pretrained(ENCODER)
-    base.transformer.save_pretrained(tmp_path / "base")
-    base.tokenizer.save_pretrained(tmp_path / "base")
+    save_tiny_encoder(tmp_path / "base")
     nlp = train("encoder", *reviews(20), base_model=str(tmp_path / "base"))
     save_pipeline(nlp, tmp_path / "model")
     shutil.rmtree(tmp_path / "base")
@@ -107,9 +105,8 @@ def test_a_classifiers_vectors_are_saved_once_and_still_reach_tokens(tmp_path):
 
 
 def test_a_base_model_in_half_precision_reloads_as_it_was_saved(tmp_path):
-    base = load_pretrained(ENCODER)
-    base.transformer.half().save_pretrained(tmp_path / "base")
-    base.tokenizer.save_pretrained(tmp_path / "base")
+    base, _ = save_tiny_encoder(tmp_path / "base")
+    base.half().save_pretrained(tmp_path / "base")
     options = {"base_model": str(tmp_path / "base"), "settings": {"precision": "float32"}}
     nlp = train("transformer", *reviews(20), epochs=1, **options)
     save_pipeline(nlp, tmp_path / "model")

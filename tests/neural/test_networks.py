@@ -5,13 +5,6 @@ from torch.nn.utils.rnn import pack_sequence
 
 from gistline.models.bilstm.network import BiLstm, length_limit
 from gistline.models.bilstm.spec import BiLstmShape
-from gistline.models.encoder.pretrained import load_pretrained
-from gistline.models.encoder.torch_encoder import Encoder
-
-
-@pytest.fixture(scope="module")
-def pretrained():
-    return load_pretrained("sentence-transformers/all-MiniLM-L6-v2")
 
 
 def test_the_padded_bilstm_equals_torchs_bidirectional_one_on_packed_sequences():
@@ -30,20 +23,3 @@ def test_the_padded_bilstm_equals_torchs_bidirectional_one_on_packed_sequences()
 
 def test_the_length_limit_is_the_mean_plus_two_deviations():
     assert length_limit([np.zeros(10), np.zeros(30)]) == 40
-
-
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.05)])
-def test_a_texts_vector_is_the_mean_of_the_transformers_states(pretrained, precision, tolerance):
-    text = "The room was lovely, but the lift never came."
-    encoder = Encoder(pretrained, 256, precision)
-    with torch.no_grad():
-        states = pretrained.transformer(**pretrained.tokenizer(text, return_tensors="pt"))
-    vector, _ = encoder.embed(encoder.pieces([f"<p>{text}</p>", "word " * 100]))
-    assert vector == pytest.approx(states.last_hidden_state[0].mean(dim=0).numpy(), abs=tolerance)
-
-
-def test_every_window_of_a_long_text_counts_once(pretrained):
-    encoder = Encoder(pretrained, 16, "float32")
-    parts = ["good " * encoder.room, "bad " * encoder.room, "hotel " * encoder.room]
-    *apart, whole = encoder.embed(encoder.pieces([*parts, "".join(parts)]))
-    assert whole == pytest.approx(np.mean(apart, axis=0), abs=1e-5)

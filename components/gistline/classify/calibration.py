@@ -10,7 +10,7 @@ from gistline.native.compiling import kernel
 
 # A weak prior on the slope and shift. It only matters with a few dozen texts, where the
 # held-out margins may be perfect or useless by luck.
-_USUAL_SLOPE = 3.0
+USUAL_SLOPE = 3.0
 _PRIOR_STRENGTH = 0.5
 _TAIL_LOGIT = -4.0
 _CROWDED_TAIL = 0.8
@@ -120,7 +120,7 @@ def calibrate(margins: Sequence[np.ndarray], targets: Targets) -> Calibration:
         slopes, shift = point[:-1], point[-1]
         logits = np.einsum("m,mc->c", slopes.astype(np.float32), stacked) + np.float32(shift)
         loss, errors = log_loss(logits.reshape(answers.shape))
-        log_ratio = np.log(slopes.sum() / _USUAL_SLOPE)
+        log_ratio = np.log(slopes.sum() / USUAL_SLOPE)
         loss += _PRIOR_STRENGTH * (4 * log_ratio**2 + shift**2)
         by_slope = (
             np.einsum("mc,c->m", stacked, errors.ravel())
@@ -129,7 +129,7 @@ def calibrate(margins: Sequence[np.ndarray], targets: Targets) -> Calibration:
         by_shift = errors.sum(dtype=np.float64) + _PRIOR_STRENGTH * 2 * shift
         return loss / texts, np.append(by_slope, by_shift) / texts
 
-    start = np.append(np.full(len(margins), _USUAL_SLOPE / len(margins)), 0)
+    start = np.append(np.full(len(margins), USUAL_SLOPE / len(margins)), 0)
     bounds = [(1e-3, None)] * len(margins) + [(None, None)]
     found = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
     shift = 0.0 if targets.is_softmax else float(found.x[-1])

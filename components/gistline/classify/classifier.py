@@ -95,6 +95,11 @@ class Classifier(ABC):
         raise GistlineError("This classifier cannot show its evidence. An ngram_textcat can.")
 
     @property
+    def runs_torch(self) -> bool:
+        """Whether it needs the neural extra to predict, although its spec names no extra."""
+        return False
+
+    @property
     def word_vectors(self) -> "WordVectors | None":
         """The table that it reads, which a pipeline also offers as `token.vector`."""
         return None

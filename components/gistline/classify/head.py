@@ -47,7 +47,7 @@ def fit_head(
     points = (vectors - centre) / spread
 
     def margins_along(train: np.ndarray, unseen: np.ndarray) -> np.ndarray:
-        heads = (_solve(points[train], targets.take(train), c) for c in _STRENGTHS)
+        heads = (solve_head(points[train], targets.take(train), c) for c in _STRENGTHS)
         return np.stack([head.margins(points[unseen]) for head in heads])
 
     folds = Folds(texts, targets, seed)
@@ -55,12 +55,14 @@ def fit_head(
     held_out = targets.take(np.concatenate(parts))
     trials = np.concatenate(folds.out_of_fold([margins_along], parts)[0], axis=1)
     best = np.argmin([calibrate([margins], held_out).loss for margins in trials])
-    head = _solve(points, targets, _STRENGTHS[best])
+    head = solve_head(points, targets, _STRENGTHS[best])
     unscaled = LinearHead(head.weights / spread, head.biases - centre @ head.weights / spread)
     return unscaled, Readout.learn(trials[best], held_out, targets, enough_known)
 
 
-def _solve(points: np.ndarray, targets: Targets, c: float) -> LinearHead:
+def solve_head(
+    points: np.ndarray, targets: Targets, c: float, start: LinearHead | None = None
+) -> LinearHead:
     """Minimize ½‖weights‖² + C Σ log loss. scikit-learn's solvers cannot skip unknown answers."""
     from scipy.optimize import minimize
 
@@ -77,8 +79,9 @@ def _solve(points: np.ndarray, targets: Targets, c: float) -> LinearHead:
         gradient = np.vstack([points.T @ errors + head.weights / c, errors.sum(axis=0)])
         return (loss + (head.weights**2).sum() / (2 * c)) / texts, gradient.ravel() / texts
 
+    first = np.zeros(shape)
+    if start:
+        first[:-1], first[-1] = start.weights, start.biases
     options = {"maxiter": 300, "gtol": 1e-4, "ftol": 1e-7}
-    found = minimize(
-        objective, np.zeros(shape).ravel(), method="L-BFGS-B", jac=True, options=options
-    )
+    found = minimize(objective, first.ravel(), method="L-BFGS-B", jac=True, options=options)
     return head_at(found.x)

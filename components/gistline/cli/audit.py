@@ -10,6 +10,7 @@ from gistline.cli.printing import excerpt, print_table, say
 from gistline.cli.reading import reads_data
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted
+from gistline.models.registry import DEFAULT
 
 _ROWS_PRINTED = 10
 
@@ -28,11 +29,23 @@ def audit(
     ] = None,
     lang: Annotated[str | None, Option(help="A language code. By default, detected.")] = None,
     seed: Seed = 0,
+    model: Annotated[str, Option(help="The judge: ngrams or encoder.")] = DEFAULT,
+    base_model: Annotated[str | None, Option(help="The encoder's name or folder.")] = None,
 ) -> None:
     """Find probably mislabelled rows, conflicting repeats, and overlap with the test data."""
     from gistline.workflow.audit import audit_file
 
-    found = audit_file(data, output, reading, test=test, lang=lang, top=top, seed=seed)
+    found = audit_file(
+        data,
+        output,
+        reading,
+        test=test,
+        lang=lang,
+        top=top,
+        seed=seed,
+        model=model,
+        base_model=base_model,
+    )
     if str(output) == "-":
         return
     if not found.can_judge:

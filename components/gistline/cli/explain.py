@@ -24,7 +24,7 @@ def explain(
     length: Annotated[int | None, Option(min=1, help="List only terms of this many words.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the n-grams behind a decision, or the strongest terms of each label."""
+    """Show the words behind a decision, or the strongest terms of each label."""
     from gistline.workflow import explain as workflow
     from gistline.workflow.storage import load
 

@@ -17,6 +17,7 @@ from gistline.models.registry import DEFAULT
 
 logger = logging.getLogger("gistline")
 _MOST_LABELS = 20
+_FEW, _FEW_A_LABEL = 2_000, 50
 
 
 def _neural(*names: str, **options: Any) -> Any:
@@ -102,3 +103,6 @@ def train(
         say("Topics")
         print_topics(describe_topics(nlp))
     logger.info("Saved the pipeline in %s", output)
+    labelled = sum(nlp.record.label_counts.values())
+    if model == DEFAULT and nlp.labels and labelled < max(_FEW, _FEW_A_LABEL * len(nlp.labels)):
+        logger.info("With this few labelled texts, --model encoder is often far more accurate.")

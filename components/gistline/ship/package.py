@@ -16,6 +16,7 @@ from thinc.api import Model
 
 from gistline.data.outputs import check_output, output_file
 from gistline.errors import GistlineError
+from gistline.models.encoder.spec import PretrainedSpec
 from gistline.pipeline.shipping import for_saving
 from gistline.pipeline.textcat import Textcat
 from gistline.workflow.card import model_card
@@ -26,6 +27,7 @@ _LOADER = Path(__file__).with_name("plugin_loader.py")
 # Naming the plugin under an extra stops spaCy from requiring it, which would send pip to look
 # for that name on the public index.
 _NOT_THE_PLUGIN = 'gistline; extra == "plugin"'
+_FOR_ENCODERS = ("huggingface-hub", "ml-dtypes", "onnx", "onnxruntime", "pyyaml", "tokenizers")
 
 
 def build_wheel(
@@ -47,13 +49,18 @@ def build_wheel(
 def requirements(nlp: Language) -> list[str]:
     """Gistline's own, with the neural extra's if the pipeline runs torch, and any it lists."""
     extra = "neural" if _runs_torch(nlp) else ""
+    unused = () if any(isinstance(spec, PretrainedSpec) for spec in _specs(nlp)) else _FOR_ENCODERS
     needed = []
     for requirement in map(Requirement, requires("gistline") or ()):
         applies = requirement.marker is None or requirement.marker.evaluate({"extra": extra})
-        if applies and requirement.name != "gistline":
+        if applies and requirement.name not in ("gistline", *unused):
             requirement.marker = None
             needed.append(str(requirement))
     return list(dict.fromkeys([*needed, _NOT_THE_PLUGIN, *nlp.meta.get("requirements", ())]))
+
+
+def _specs(nlp: Language) -> list[object]:
+    return [pipe.spec for _, pipe in nlp.components if isinstance(pipe, Textcat)]
 
 
 def _runs_torch(nlp: Language) -> bool:
@@ -61,7 +68,8 @@ def _runs_torch(nlp: Language) -> bool:
     components = [component for _, component in nlp.components]
     models = [getattr(component, "model", None) for component in components]
     return any(
-        isinstance(pipe, Textcat) and pipe.spec.extra == "neural" for pipe in components
+        isinstance(pipe, Textcat) and (pipe.spec.extra == "neural" or pipe.fitted.runs_torch)
+        for pipe in components
     ) or any(node.shims for model in models if isinstance(model, Model) for node in model.walk())
 
 

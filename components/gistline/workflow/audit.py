@@ -22,6 +22,7 @@ from gistline.data.split import repeat_groups
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
 from gistline.fitting import normalization_of
+from gistline.models.registry import DEFAULT
 from gistline.runtime.spec import Spec, make_spec
 from gistline.text.corpus import Corpus
 
@@ -82,14 +83,18 @@ def audit(
     lang: str | None = None,
     top: int | None = None,
     seed: int = 0,
+    model: str = DEFAULT,
+    base_model: str | None = None,
 ) -> Audit:
     """Check labelled texts. Rows are numbered from 1.
 
     test_texts: Texts that are meant to be unseen, to look for among `texts`.
     top: List this many of the most doubtful rows. By default, all on which the model disagrees.
+    model: "ngrams", or "encoder", which is slower and judges few or short texts better.
     """
+    spec = make_spec(model, lang, seed=seed, base_model=base_model)
     test = None if test_texts is None else Dataset.from_values(test_texts)
-    return _audit(Dataset.from_values(texts, labels), test, lang, top, seed)
+    return _audit(Dataset.from_values(texts, labels), test, spec, top)
 
 
 def audit_file(
@@ -101,8 +106,11 @@ def audit_file(
     lang: str | None = None,
     top: int | None = None,
     seed: int = 0,
+    model: str = DEFAULT,
+    base_model: str | None = None,
 ) -> Audit:
     """Audit the training rows of `data`, and write the findings as a table to review."""
+    spec = make_spec(model, lang, seed=seed, base_model=base_model)
     inputs = [*path_list(data), *([test] if test else [])]
     notes: list[str] = []
     with write_table(output, list(Finding._fields), inputs=inputs, notes=notes) as write:
@@ -111,21 +119,19 @@ def audit_file(
         if test:
             held_out = read_dataset(test, train.reading_alike(reading))
             held_out.log_notes()
-        found = _audit(train, held_out, lang, top, seed)
+        found = _audit(train, held_out, spec, top)
         write([list(finding) for finding in found.findings])
     log_notes(notes)
     return found
 
 
-def _audit(
-    train: Dataset, test: Dataset | None, lang: str | None, top: int | None, seed: int
-) -> Audit:
+def _audit(train: Dataset, test: Dataset | None, spec: Spec, top: int | None) -> Audit:
     if top is not None and top < 1:
         raise GistlineError(f"top is {top}. Ask for at least one row.")
     labelled = train.labelled()
     if not labelled.label_counts():
         raise GistlineError("The data has no labels to audit. Choose their column with --label.")
-    mislabelled, can_judge = _mislabelled(labelled, make_spec(lang=lang, seed=seed), top)
+    mislabelled, can_judge = _mislabelled(labelled, spec, top)
     overlap = [] if test is None else _overlap(train, test)
     return Audit(len(labelled), mislabelled, conflicts(labelled), overlap, bool(test), can_judge)
 

@@ -20,7 +20,7 @@ from gistline.workflow.storage import as_pipeline
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
-    """`y` is a label for each text, or an indicator matrix."""
+    """`y` is a label for each text, or an indicator matrix. `settings` are those of `model`."""
 
     def __init__(
         self,
@@ -28,11 +28,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         tune: bool = True,
         settings: dict[str, Any] | list[dict[str, Any]] | None = None,
         seed: int = 0,
+        model: str = DEFAULT,
+        base_model: str | None = None,
     ) -> None:
         self.lang = lang
         self.tune = tune
         self.settings = settings
         self.seed = seed
+        self.model = model
+        self.base_model = base_model
 
     def fit(self, X: Iterable[Any], y: Any) -> Self:
         check_classification_targets(y)
@@ -49,8 +53,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             raise GistlineError(f"X has {len(texts):,} texts, but y has {len(numbers):,} rows.")
         # The pipeline's labels are places in `classes_`, which keeps their types and spellings.
         dataset = Dataset(texts, [tuple(map(str, row)) for row in numbers], self.multilabel_)
-        components = {"ngram_textcat": {"settings": self.settings or {}}}
-        spec = make_spec(DEFAULT, self.lang, 0, self.tune, self.seed, components)
+        options: dict[str, Any] = {"settings": self.settings, "base_model": self.base_model}
+        spec = make_spec(self.model, self.lang, 0, self.tune, self.seed, **options)
         self.model_ = fit(dataset, spec)
         return self
 

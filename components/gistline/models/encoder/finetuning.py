@@ -1,38 +1,94 @@
 """A transformer under a linear layer, trained end to end."""
 
+import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
+from thinc.api import fix_random_seed
 from torch import nn
 
-from gistline.models.encoder.spec import TransformerSettings
-from gistline.models.encoder.torch_encoder import Encoder
+from gistline.classify.classifier import Task
+from gistline.classify.head import LinearHead
+from gistline.classify.readout import Readout
+from gistline.models.encoder.coverage import check_coverage
+from gistline.models.encoder.encoder import Encoder
+from gistline.models.encoder.features import Features
+from gistline.models.encoder.loading import load_unquantized, weights_of
+from gistline.models.encoder.onnx_backend import OnnxBackend
+from gistline.models.encoder.pieces import both_ends
+from gistline.models.encoder.spec import TransformerSettings, TransformerSpec
+from gistline.models.encoder.torch_backend import TorchBackend, named_arrays
 from gistline.models.neural.network import Network
+from gistline.models.neural.run import train_network
 
+logger = logging.getLogger("gistline")
+
+BASE_MODELS = {
+    "en": "FacebookAI/roberta-base",
+    "zh": "google-bert/bert-base-chinese",
+    "xx": "FacebookAI/xlm-roberta-base",
+}
+"""By language; "xx" serves all the others."""
 _BASE_WIDTH, _BASE_RATE = 768, 2e-5
 _OUTPUT_PACE = 20.0  # The output starts from nothing, so it must learn faster than the rest.
 _USUAL_EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 3, 20, 300
+# 8-bit weights are kept if they move the margins of some texts by at most this share of their size.
+_COMPARED_WINDOWS, _TOLERABLE_ERROR = 64, 0.15
 
 
 class FineTuned(Network):
+    """A base model's vector of a text, under dropout and a linear layer."""
+
     def __init__(self, encoder: Encoder, outputs: int) -> None:
         super().__init__()
-        self.encoder = encoder
-        self.ids_a_pass = encoder.pieces_a_pass
-        self.transformer = encoder.transformer
+        self.pieces = encoder.pieces
+        self.backend = TorchBackend.from_weights(encoder.weights, encoder.precision)
+        self.ids_a_pass = self.backend.pieces_a_pass
+        self.transformer = self.backend.transformer
         self.dropout = nn.Dropout(0.1)
-        self.output = nn.Linear(encoder.width, outputs)
+        self.output = nn.Linear(encoder.weights.width, outputs)
 
     def forward(self, sequences: Sequence[np.ndarray]) -> torch.Tensor:
-        return self.output(self.dropout(self.encoder.pool(sequences)))
+        return self.output(self.dropout(self.backend.text_vectors(self.pieces.windows(sequences))))
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         return [
             {"params": list(self.transformer.parameters()), "pace": 1.0},
             {"params": list(self.output.parameters()), "pace": _OUTPUT_PACE},
         ]
+
+
+def fine_tune(
+    task: Task, spec: TransformerSpec
+) -> tuple[Features, LinearHead, Readout, list[dict[str, float]]]:
+    """The trained transformer and its head, with their readout and learning curve."""
+    settings, lang = spec.settings, task.normalization.lang
+    name = spec.base_model or BASE_MODELS.get(lang, BASE_MODELS["xx"])
+    encoder = load_unquantized(name, settings.window, settings.prefix, settings.precision)
+    check_coverage(encoder, name, lang, task.corpus.texts)
+    whole = encoder.pieces.split(task.corpus.texts)
+    limit = settings.training_windows * encoder.pieces.room
+    if cut := sum(len(ids) > limit for ids in whole):
+        logger.warning(
+            "Training reads only the two ends of texts over %d word pieces (%d of them). "
+            "Prediction reads every piece.",
+            limit,
+            cut,
+        )
+    sequences = [both_ends(ids, limit) for ids in whole]
+    fix_random_seed(spec.seed)
+    network = FineTuned(encoder, len(task.targets.outputs))
+    settings = settings.but(epochs=settings.epochs or spec.epochs)
+    schedule = filled(settings, len(whole), encoder.weights.width)
+    readout, curve = train_network(network, sequences, task, spec, schedule, 1, spec.base_model)
+    weights, biases = (part.numpy(force=True) for part in network.output.parameters())
+    head = LinearHead(np.ascontiguousarray(weights.T), biases)
+    trained = weights_of(network.transformer.config, named_arrays(network.transformer))
+    encoder = _for_scoring(replace(encoder, weights=trained), network.backend, head, sequences)
+    return Features.last_layer(encoder), head, readout, curve
 
 
 def filled(settings: TransformerSettings, texts: int, width: int) -> TransformerSettings:
@@ -47,8 +103,20 @@ def filled(settings: TransformerSettings, texts: int, width: int) -> Transformer
     )
 
 
-def both_ends(sequence: np.ndarray, limit: int) -> np.ndarray:
-    """At most `limit` pieces: the opening and the close, where a text usually makes its point."""
-    if len(sequence) <= limit:
-        return sequence
-    return np.concatenate([sequence[: limit // 2], sequence[limit // 2 - limit :]])
+def _for_scoring(
+    encoder: Encoder, exact: TorchBackend, head: LinearHead, sequences: Sequence[np.ndarray]
+) -> Encoder:
+    """`encoder` in 8 bits, unless fine-tuning has left it too sensitive to rounding."""
+    quantized = encoder.quantized()
+    if not quantized.weights.scales:
+        return encoder
+    sample = sequences[:: len(sequences) // _COMPARED_WINDOWS + 1]
+    windows = encoder.pieces.windows([both_ends(ids, encoder.pieces.room) for ids in sample])
+    wanted, rounded = (
+        np.concatenate(backend.pool(windows, [encoder.weights.depth]))[:, 0] @ head.weights
+        for backend in (exact, OnnxBackend(quantized.weights))
+    )
+    if np.linalg.norm(rounded - wanted) <= _TOLERABLE_ERROR * np.linalg.norm(wanted):
+        return quantized
+    logger.warning("8-bit weights would change this model's scores, so it needs torch to predict.")
+    return encoder

@@ -1,129 +1,167 @@
-"""The frozen encoder and the fine-tuned transformer as classifiers.
+"""The classifiers over a pretrained transformer: frozen beside n-grams, or fine-tuned."""
 
-Once trained they are the same thing: a transformer's mean vector under a linear head.
-"""
-
-import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-from spacy.util import minibatch
-from thinc.api import fix_random_seed
 
 from gistline.classify.classifier import Classifier, Task
-from gistline.classify.head import LinearHead, fit_head
+from gistline.classify.explanation import Evidence, Explanation
+from gistline.classify.head import LinearHead
 from gistline.classify.readout import Readout
-from gistline.models.encoder.finetuning import FineTuned, both_ends, filled
-from gistline.models.encoder.pretrained import load_pretrained, pack_pretrained, unpack_pretrained
+from gistline.extras import require_extra
+from gistline.models.encoder.cascade import Cascade
+from gistline.models.encoder.evidence import occlusion_evidence
+from gistline.models.encoder.features import Features
+from gistline.models.encoder.format_1 import features_of_format_1
 from gistline.models.encoder.spec import EncoderSpec, TransformerSpec
-from gistline.models.encoder.torch_encoder import Encoder
-from gistline.models.neural.run import train_network
-from gistline.models.vectors.table import unit_length
+from gistline.models.ngrams.model import NgramClassifier
+from gistline.models.ngrams.spec import NgramSpec
+from gistline.saving import require
 from gistline.text.batch import Batch
-
-logger = logging.getLogger("gistline")
-
-# By language; "xx" serves all the others.
-ENCODERS = {
-    "en": "sentence-transformers/all-mpnet-base-v2",
-    "xx": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-}
-TRANSFORMERS = {
-    "en": "FacebookAI/roberta-base",
-    "zh": "google-bert/bert-base-chinese",
-    "xx": "FacebookAI/xlm-roberta-base",
-}
-_TEXTS_AT_ONCE = 1_000
 
 
 @dataclass(eq=False)
 class EncoderClassifier(Classifier):
-    """A frozen transformer under logistic regression."""
+    """A linear head over a transformer's vectors. Any n-grams join it as `cascade` says."""
 
-    encoder: Encoder
+    features: Features
     head: LinearHead
     readout: Readout
-    unit_vectors: bool
+    first_stage: NgramClassifier | None = None
+    cascade: Cascade = Cascade(0, 1, 0)  # noqa: RUF009  (a tuple is immutable)
     learning_curve: list[dict[str, float]] | None = None
-    training_vectors: dict[str, np.ndarray] = field(default_factory=dict)
-    """By text, so that a refit encodes only the new ones. They are never saved."""
+    memory: Any = field(default=None, repr=False)
+    """The `fitting.Memory` that a refit starts from. It is never saved or pickled."""
     uses_all_cores = True
+    explains = True
 
     @classmethod
-    def fit(cls, task: Task, spec: Any) -> Self:
-        texts = task.corpus.texts
-        if isinstance(task.previous, EncoderClassifier):
-            encoder, known = task.previous.encoder, task.previous.training_vectors
-        else:
-            encoder, known = _load_encoder(spec, ENCODERS, task.normalization.lang), {}
-        distinct = dict.fromkeys(texts)
-        for part in minibatch([text for text in distinct if text not in known], _TEXTS_AT_ONCE):
-            known.update(zip(part, unit_length(encoder.embed(encoder.pieces(part))), strict=True))
-            logger.info("Encoded %s of %s texts", f"{len(known):,}", f"{len(distinct):,}")
-        vectors = np.stack([known[text] for text in texts])
-        head, readout = fit_head(vectors, texts, task.targets, 1.0, spec.seed)
-        return cls(encoder, head, readout, unit_vectors=True, training_vectors=known)
+    def fit(cls, task: Task, spec: Any) -> Any:
+        from gistline.models.encoder.fitting import fit_frozen
+
+        return fit_frozen(task, spec)
+
+    @classmethod
+    def out_of_fold_scores(cls, task: Task, spec: EncoderSpec) -> np.ndarray:
+        from gistline.models.encoder.fitting import out_of_fold_scores
+
+        return out_of_fold_scores(task, spec)
 
     def margins(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        sequences = self.encoder.pieces(batch.texts)
-        vectors = self.encoder.embed(sequences)
+        texts = batch.texts
+        margins, is_answered = self._first_answers(batch)
+        rows = np.flatnonzero(~is_answered)
+        sequences = self.features.split([texts[row] for row in rows.tolist()])
+        head_margins = self._head_margins(self.features.blocks(sequences, batch))
+        margins[rows] = self.cascade.blend(margins[rows], head_margins)
         # Word pieces spell anything, so only an empty text is unknown.
-        known = np.array([len(ids) > 0 for ids in sequences], np.float32)
-        return self.head.margins(unit_length(vectors) if self.unit_vectors else vectors), known
+        known = np.ones(len(texts), np.float32)
+        known[rows] = [len(ids) > 0 for ids in sequences[0]]
+        return margins, known
+
+    def explain(self, batch: Batch, label: str | None) -> Explanation:
+        """An encoder is not linear in its words, so `bias` holds what they leave unexplained."""
+        readout, decision = self.readout, self.readout.decision
+        margins, known = self.margins(batch)
+        scores = readout.scores(margins, known)
+        if label is None:
+            label = decision.labels[(scores + decision.choose(scores)).argmax()]
+        output, sign = decision.output_of(label)
+        evidence = self._evidence(batch, label) if known[0] else []
+        margin = float(sign * margins[0, output])
+        score = float(scores[0, decision.labels.index(label)])
+        rest = margin - sum(item.weight for item in evidence)
+        return Explanation(batch.texts[0], label, score, margin, rest, evidence)
+
+    @property
+    def runs_torch(self) -> bool:
+        return any(not encoder.weights.scales for encoder, _ in self.features.sources)
+
+    @property
+    def ngrams(self) -> NgramClassifier | None:
+        return self.first_stage
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"memory": None}
 
     def to_state(self) -> dict[str, Any]:
         return {
-            "transformer": pack_pretrained(self.encoder.pretrained),
+            "features": self.features.to_state(),
             "head": self.head.to_state(),
             "readout": self.readout.to_state(),
-            "unit_vectors": self.unit_vectors,
+            "ngrams": self.first_stage and self.first_stage.to_state(),
+            "cascade": self.cascade,
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any], spec: EncoderSpec | TransformerSpec) -> Self:
-        pretrained, settings = unpack_pretrained(state["transformer"]), spec.settings
-        encoder = Encoder(pretrained, settings.window, settings.precision)
+        if "transformer" in state:
+            require_extra("neural", spec.component)
+            features = features_of_format_1(state, spec)
+        else:
+            features = Features.from_state(state["features"])
         readout = Readout.from_state(state["readout"])
-        head = LinearHead.from_state(state["head"], encoder.width, readout.outputs)
-        return cls(encoder, head, readout, state["unit_vectors"])
+        head = LinearHead.from_state(state["head"], int(np.prod(features.shape)), readout.outputs)
+        if not state.get("ngrams"):
+            return cls(features, head, readout)
+        ngrams = NgramClassifier.from_state(state["ngrams"], NgramSpec())
+        cascade = Cascade(*map(float, state["cascade"]))
+        require(ngrams.readout.outputs == readout.outputs, "number of outputs")
+        require(np.isfinite(cascade).all(), "cascade")
+        return cls(features, head, readout, ngrams, cascade)
+
+    def _first_answers(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        """The n-grams' logits, and which texts need nothing more."""
+        if not self.first_stage:
+            shape = len(batch), self.readout.outputs
+            return np.zeros(shape, np.float32), np.zeros(len(batch), bool)
+        readout = self.first_stage.readout
+        margins, shares = self.first_stage.margins(batch)
+        logits = readout.tail.bend(margins)
+        is_familiar = (shares > 0) & (shares >= readout.enough_known)
+        return logits, is_familiar & self.cascade.is_sure(logits, readout.decision.multilabel)
+
+    def _evidence(self, batch: Batch, label: str) -> list[Evidence]:
+        """The strongest first. Where both models weigh one word, their weights are added."""
+        output, sign = self.readout.decision.output_of(label)
+        is_encoded = not self._first_answers(batch)[1][0]
+        parts = []
+        if ngrams := self.first_stage:
+            # The blend takes their margins as they are, however few words they know.
+            trusting = replace(ngrams, readout=replace(ngrams.readout, enough_known=0.0))
+            share = self.cascade.ngram_share if is_encoded else 1
+            parts.append((share, trusting.explain(batch, label).evidence))
+        if is_encoded:
+            words = occlusion_evidence(
+                self.features, batch, lambda blocks: self._head_margins(blocks)[:, output]
+            )
+            parts.append((sign * self.cascade.head_share, words))
+        weights: dict[tuple[str, int, int], float] = defaultdict(float)
+        for share, found in parts:
+            for term, start, end, weight in found:
+                weights[term, start, end] += self.readout.slope * share * weight
+        evidence = [Evidence(*place, weight) for place, weight in weights.items()]
+        return sorted(evidence, key=lambda item: -abs(item.weight))
+
+    def _head_margins(self, blocks: np.ndarray) -> np.ndarray:
+        # One product for each text, because BLAS rounds a row differently in another matrix.
+        return self.head.margins(self.features.vectors(blocks)[:, None])[:, 0]
 
 
 class TransformerClassifier(EncoderClassifier):
-    """The same, with the transformer and the head trained together."""
+    """The transformer and its head are trained together, with no n-grams."""
 
     @classmethod
     def fit(cls, task: Task, spec: TransformerSpec) -> Self:
         spec.check_checkpoint()
-        encoder, settings = (
-            _load_encoder(spec, TRANSFORMERS, task.normalization.lang),
-            spec.settings,
-        )
-        whole = _pieces(encoder, task.corpus.texts)
-        limit = settings.training_windows * encoder.room
-        if cut := sum(len(ids) > limit for ids in whole):
-            logger.warning(
-                "Training reads only the two ends of texts over %d word pieces (%d of them). "
-                "Prediction reads every piece.",
-                limit,
-                cut,
-            )
-        network = FineTuned(encoder, len(task.targets.outputs))
-        sequences = [both_ends(ids, limit) for ids in whole]
-        schedule = filled(
-            settings.but(epochs=settings.epochs or spec.epochs), len(whole), encoder.width
-        )
-        readout, curve = train_network(network, sequences, task, spec, schedule, 1, spec.base_model)
-        weights, biases = (part.numpy(force=True) for part in network.output.parameters())
-        return cls(encoder, LinearHead(weights.T, biases), readout, False, curve)
+        require_extra("neural", spec.component)
+        from gistline.models.encoder.finetuning import fine_tune
 
+        features, head, readout, curve = fine_tune(task, spec)
+        return cls(features, head, readout, learning_curve=curve)
 
-def _load_encoder(spec: Any, defaults: dict[str, str], lang: str) -> Encoder:
-    fix_random_seed(spec.seed)
-    pretrained = load_pretrained(spec.base_model or defaults.get(lang, defaults["xx"]))
-    return Encoder(pretrained, spec.settings.window, spec.settings.precision)
-
-
-def _pieces(encoder: Encoder, texts: Sequence[str]) -> list[np.ndarray]:
-    return [ids for part in minibatch(texts, _TEXTS_AT_ONCE) for ids in encoder.pieces(part)]
+    @classmethod
+    def out_of_fold_scores(cls, task: Task, spec: Any) -> np.ndarray:
+        return Classifier.out_of_fold_scores(task, spec)

@@ -12,9 +12,13 @@ from gistline.options import Options
 
 
 class EncoderSettings(Options):
-    """How a text is read."""
+    """How a text is read, and which texts are."""
 
-    window: int = Field(256, ge=8)
+    window: int = Field(default=256, ge=8)
+    max_pieces: PositiveInt | None = None
+    training_pieces: int = Field(default=600_000, ge=1_000)
+    cascade: bool = True
+    prefix: str | None = None
     precision: Precision = "auto"
 
 
@@ -25,13 +29,12 @@ class TransformerSettings(Schedule):
     weight_decay: NonNegativeFloat = 0.01
     window: int = Field(512, ge=8)
     training_windows: PositiveInt = 4
+    prefix: str | None = None
     precision: Precision = "auto"
 
 
 class PretrainedSpec(ClassifierSpec):
     """A classifier that starts from a base model."""
-
-    extra: ClassVar[str | None] = "neural"
 
     base_model: str | None = None
     """A name on the Hugging Face hub, or a folder. By default the language decides."""
@@ -56,5 +59,6 @@ class TransformerSpec(NetworkSpec, PretrainedSpec):
 
     component: ClassVar[str] = "transformer_textcat"
     implementation: ClassVar[str] = "gistline.models.encoder.model:TransformerClassifier"
+    extra: ClassVar[str | None] = None  # Most need torch only to train.
 
     settings: TransformerSettings = EMPTY

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,14 @@ logger = logging.getLogger("gistline")
 _TEXTS_TO_CALIBRATE, _TEXTS_TO_TUNE, _ENOUGH_MARGINS = 2_000, 8_000, 300_000
 
 
-def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout]:
+class HeldOut(NamedTuple):
+    """The rows that were validated on, and their calibrated logits from models without them."""
+
+    rows: np.ndarray
+    logits: np.ndarray
+
+
+def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout, HeldOut]:
     """Terms and settings are chosen on a bounded sample, and the weights learned from all texts."""
     corpus, targets = task.corpus, _stated_targets(task.targets, spec.multilabel)
     if task.previous and task.previous.ngrams:
@@ -62,15 +69,18 @@ def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout]
     if spec.calibrate:
         margins = np.sum([trial.settings.share * trial.margins for trial in blend], axis=0)
         readout = Readout.learn(margins, held_out, targets, _enough_share(members[0], sample))
+        logits = readout.tail.bend(readout.slope * margins + readout.shift).astype(np.float32)
+        unseen = HeldOut(rows[np.concatenate(parts)], logits)
     else:
         decision = Decision(targets.labels, targets.multilabel, at_least_one=not targets.multilabel)
         readout = Readout(decision, targets.base_margins(), {})
+        unseen = HeldOut(rows[:0], np.empty((0, readout.outputs), np.float32))
     # With the calibration in the weights, a term's weight is its part of the log odds.
     for place, member in enumerate(members):
         logger.info("Classifier: %s", member.settings.describe())
         factor, shift = readout.slope * member.settings.share, readout.shift / len(members)
         members[place] = member._replace(linear=member.linear.scaled(factor, shift))
-    return tuple(members), replace(readout, slope=1.0, shift=0.0)
+    return tuple(members), replace(readout, slope=1.0, shift=0.0), unseen
 
 
 def _stated_targets(targets: Targets, multilabel: bool | None) -> Targets:

@@ -28,7 +28,8 @@ class NgramClassifier(Classifier):
 
     @classmethod
     def fit(cls, task: Task, spec: NgramSpec) -> Self:
-        return cls(*fit_blend(task, spec))
+        members, readout, _ = fit_blend(task, spec)
+        return cls(members, readout)
 
     @classmethod
     def out_of_fold_scores(cls, task: Task, spec: NgramSpec) -> np.ndarray:
