@@ -25,7 +25,7 @@ def test_blank_rows_and_unknown_words_get_no_label_and_are_counted(nlp, tmp_path
     data = write_csv(tmp_path / "new.csv", id=range(4), text=texts)
     err = run("predict", tmp_path / "model", data, "-o", tmp_path / "out.csv").err
     assert [row["predicted"] for row in read_csv(tmp_path / "out.csv")] == ["pos", "", "", "neg"]
-    assert "No label for 2 rows" in err
+    assert "1 blank, 1 unfamiliar" in err
     assert gistline.evaluate(nlp, ["zzz qqq"] * 2, ["neg", "pos"]).accuracy == 0
 
 

@@ -40,9 +40,9 @@ def test_batches_come_out_in_order_with_the_scores_of_python(
         "parquet": lambda: pandas.read_parquet(output),
     }[suffix]()
     expected = gistline.predict(nlp, texts)
-    assert list(table)[:6] == ["id", "text", "predicted", "confidence", "topic", "score:neg"]
+    assert list(table)[2:7] == ["predicted", "confidence", "doubt", "topic", "score:neg"]
     assert table["id"].tolist() == [f"{n:03}" for n in range(len(texts))]
-    assert table["predicted"].tolist() == expected.predicted
+    assert table["predicted"].fillna("").tolist() == [label or "" for label in expected.predicted]
     assert table["score:pos"].tolist() == pytest.approx(expected.scores[:, 1], abs=1e-5)
 
 

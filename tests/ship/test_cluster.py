@@ -27,7 +27,7 @@ from gistline.ship.cluster.files import predict_on_cluster
 from gistline.ship.cluster.frames import predict_dask
 from gistline.ship.cluster.topics import train_topics_dask
 from gistline.text.batch import Batch
-from gistline.workflow.predict import predict_files, rows_at_a_time
+from gistline.workflow.predict import Request, predict_files, rows_at_a_time
 from gistline.workflow.storage import as_model, save_pipeline
 
 READING = ReadOptions()
@@ -50,7 +50,9 @@ def client(cluster):
 @pytest.fixture
 def run(cluster, saved):
     def predict(data, output, model=saved, **options):
-        predict_on_cluster(model, data, output, READING, cluster.scheduler_address, **options)
+        predict_on_cluster(
+            model, data, output, READING, cluster.scheduler_address, Request(**options)
+        )
 
     return predict
 
@@ -72,7 +74,7 @@ def assert_as_one_process(nlp, data, output, **options):
     assert [path.name for path in sorted(output.rglob("[!.]*.*"))] == [s.name for s in sources]
     for source in sources:
         expected = data.parent / f"expected{source.suffix}"
-        predict_files(as_model(nlp), source, expected, READING, **options)
+        predict_files(as_model(nlp), source, expected, READING, Request(**options))
         assert (output / source.relative_to(data)).read_bytes() == expected.read_bytes()
 
 
@@ -100,6 +102,13 @@ def test_one_output_file_has_the_bytes_that_one_process_writes(nlp, run, tmp_pat
     predict_files(as_model(nlp), data, tmp_path / "expected.csv", READING)
     assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "expected.csv").read_bytes()
     assert "\n00000,NA," in (tmp_path / "out.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("output", ["out", "out.csv"])
+def test_the_doubts_of_all_partitions_are_counted(run, tmp_path, caplog, output):
+    caplog.set_level("INFO", "gistline")
+    run(partitioned(tmp_path / "data"), tmp_path / output, precision=0.9)
+    assert "188 rows without doubt; 4 blank, 8 unfamiliar, 0 unsure" in caplog.text
 
 
 def test_a_worker_opens_the_pipeline_once(run, client, tmp_path):
@@ -193,7 +202,7 @@ def test_a_dataframe_gets_the_scores_of_one_process(nlp, saved, client, by_path)
     scored = predict_dask(frame, saved if by_path else nlp, scores=True).compute()
     expected = gistline.predict(nlp, rows["text"][scored.index])
     assert len(scored) == 60
-    assert scored["predicted"].tolist() == expected.predicted
+    assert scored["predicted"].fillna("").tolist() == [label or "" for label in expected.predicted]
     assert scored["topic_2"].isna().tolist() == [topic is None for topic in expected.topic]
     np.testing.assert_allclose(scored[["score:neg", "score:pos"]], expected.scores, atol=1e-6)
 

@@ -70,16 +70,19 @@ class Classifier(ABC):
 
     @abstractmethod
     def margins(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        """Texts × outputs, and the share of each text's words that the model knows."""
+        """Texts × outputs, and each text's familiarity, from 0 for an unreadable one up to 1.
+
+        For a model of words, familiarity is the share of the text's words that it knows.
+        """
 
     @abstractmethod
     def to_state(self) -> dict[str, Any]:
         """JSON data and arrays. See `saving`."""
 
     def score(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        """Texts × labels probabilities, and the known shares."""
-        margins, known_shares = self.margins(batch)
-        return self.readout.scores(margins, known_shares), known_shares
+        """Texts × labels probabilities, and each text's familiarity."""
+        margins, familiarity = self.margins(batch)
+        return self.readout.scores(margins, familiarity), familiarity
 
     @classmethod
     def out_of_fold_scores(cls, task: Task, spec: Any) -> np.ndarray:

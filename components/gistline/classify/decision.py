@@ -47,6 +47,11 @@ class Decision:
         chosen[rows, leading] = True
         return chosen
 
+    def certainty(self, scores: np.ndarray) -> np.ndarray:
+        """Each text's best score or, if no label is an answer too, how surely there is none."""
+        best = scores.max(axis=1)
+        return best if self.at_least_one else np.maximum(best, 1 - best)
+
     def name(self, chosen: np.ndarray) -> list[list[str]]:
         """The labels of each row of `chosen`."""
         names: list[list[str]] = [[] for _ in chosen]

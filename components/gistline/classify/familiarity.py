@@ -2,6 +2,7 @@
 
 Row scaling gives a text with one known word as loud a voice as any other. So a text that is far
 less familiar than the training texts, such as one in another language, is pulled to the base rate.
+One that is less familiar than nearly all held-out training texts is marked as unfamiliar.
 """
 
 import unicodedata
@@ -9,8 +10,12 @@ import unicodedata
 import numpy as np
 
 from gistline.native.compiling import kernel
-from gistline.text.vocabulary import UNKNOWN, TermIds, Vocabulary
+from gistline.native.threads import in_parallel
+from gistline.text.corpus import Corpus
+from gistline.text.vocabulary import DROPPED, UNKNOWN, TermIds, Vocabulary
 
+UNFAMILIAR_SHARE = 0.03
+"""Of new texts like the training texts, at most about this share is marked as unfamiliar."""
 _UNUSUAL_PERCENTILE = 2
 _SURELY_ENOUGH = 0.8
 
@@ -32,6 +37,38 @@ def known_shares(stream: TermIds, is_content: np.ndarray) -> np.ndarray:
 def enough_share(training_shares: np.ndarray) -> float:
     """The share from which a text is fully trusted. All but the oddest training texts reach it."""
     return min(float(np.percentile(training_shares, _UNUSUAL_PERCENTILE)), _SURELY_ENOUGH)
+
+
+def least_familiar(held_out: np.ndarray) -> float:
+    """The familiarity that all but `UNFAMILIAR_SHARE` of new texts reach, as a conformal bound.
+
+    Too few held-out texts give 0, so that no text falls below it.
+    """
+    rank = int(UNFAMILIAR_SHARE * (len(held_out) + 1))
+    return float(np.sort(held_out)[rank - 1]) if rank else 0.0
+
+
+def held_out_shares(vocabulary: Vocabulary, corpus: Corpus, min_docs: int) -> np.ndarray:
+    """The known share that each training text would have if training had left it out.
+
+    A word is known from `min_docs` texts on. Copies of a text count once, and blank texts never.
+    """
+    streams = in_parallel(vocabulary.encode, corpus.batches)
+    counts, (copies, bounds) = np.ones(len(corpus), bool), corpus.copy_sets
+    counts[np.delete(copies, bounds[:-1])] = False
+    starts = np.cumsum([0, *map(len, corpus.batches)])
+    doc_freq = np.zeros(len(vocabulary.words) + 1, np.int32)
+    for stream, start in zip(streams, starts, strict=False):
+        _add_doc_freq(stream.ids, stream.offsets, counts[start:], doc_freq)
+    flags = content_flags(vocabulary)
+    new_ids = np.where(flags & (doc_freq <= min_docs), UNKNOWN, np.arange(len(flags)))
+    new_ids = np.append(new_ids[:-1], range(DROPPED, 0)).astype(np.int32)
+
+    def shares(stream: TermIds) -> np.ndarray:
+        without_itself = TermIds(new_ids[stream.ids], stream.offsets)
+        return known_shares(without_itself, flags)[np.diff(stream.offsets) > 0]
+
+    return np.concatenate(in_parallel(shares, streams))
 
 
 @kernel
@@ -69,3 +106,16 @@ def _known_shares(ids: np.ndarray, offsets: np.ndarray, is_content: np.ndarray) 
             unknown += number == UNKNOWN
         shares[text] = known / max(known + unknown, 1)
     return shares
+
+
+@kernel
+def _add_doc_freq(
+    ids: np.ndarray, offsets: np.ndarray, counts: np.ndarray, doc_freq: np.ndarray
+) -> None:
+    last_text = np.full(len(doc_freq), -1, np.int32)
+    for text in range(len(offsets) - 1):
+        if counts[text]:
+            for number in ids[offsets[text] : offsets[text + 1]]:
+                if number >= 0:
+                    doc_freq[number] += last_text[number] != text
+                    last_text[number] = text

@@ -7,9 +7,11 @@ _FOLD_DEPENDENCE = 1.25
 """How much cross-validation inflates an accuracy's variance, by scripts/benchmark/intervals.py."""
 
 
-def wilson_interval(share: np.ndarray | float, trials: np.ndarray | float) -> np.ndarray:
+def wilson_interval(
+    share: np.ndarray | float, trials: np.ndarray | float, z: float = _Z
+) -> np.ndarray:
     """The ends of a share's 95% interval, which holds up for few trials and near 0 or 1."""
-    slack = _Z**2 / trials
+    slack = z**2 / trials
     centre = (share + slack / 2) / (1 + slack)
     reach = np.sqrt(slack * share * (1 - share) + slack**2 / 4) / (1 + slack)
     return np.array([np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)])

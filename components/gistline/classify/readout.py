@@ -1,14 +1,15 @@
 """The last step of every classifier: margins to calibrated scores, and scores to labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from gistline.classify.calibration import Tail, calibrate_with_tail, probabilities
 from gistline.classify.decision import Decision, learn_decision
-from gistline.classify.familiarity import scale_and_pull
+from gistline.classify.familiarity import least_familiar, scale_and_pull
 from gistline.classify.metrics import micro_f1
+from gistline.classify.precision import PrecisionCurve
 from gistline.classify.targets import Targets
 from gistline.saving import require
 
@@ -30,6 +31,10 @@ class Readout:
     slope: float = 1.0
     shift: float = 0.0
     tail: Tail = Tail()  # noqa: RUF009  (a tuple is immutable)
+    least_familiar: float = 0.0
+    """A text with less familiarity than this is marked as unfamiliar."""
+    precisions: PrecisionCurve | None = None
+    """None if no texts were held out, or if the pipeline has format 1."""
 
     @classmethod
     def learn(cls, margins: np.ndarray, held_out: Targets, whole: Targets, enough: float) -> Self:
@@ -37,11 +42,17 @@ class Readout:
         calibration = calibrate_with_tail(margins, held_out)
         scores = probabilities(calibration.apply([margins]), whole.multilabel)
         decision = learn_decision(scores, held_out)
-        score = micro_f1(decision.choose(scores), held_out)
+        chosen = decision.choose(scores)
+        score = micro_f1(chosen, held_out)
         validation = {"texts": len(held_out), "loss": float(calibration.loss), "score": score}
         (slope,), shift, _, tail = calibration
         base_margins = tail.unbend(whole.base_margins())
-        return cls(decision, base_margins, validation, enough, float(slope), shift, tail)
+        curve = PrecisionCurve.of(scores, chosen & held_out.known(), held_out.dense())
+        return cls(decision, base_margins, validation, enough, float(slope), shift, tail, 0, curve)
+
+    def familiar_with(self, held_out: np.ndarray) -> Self:
+        """Set `least_familiar` from the familiarity of texts that the model did not learn from."""
+        return replace(self, least_familiar=least_familiar(held_out))
 
     @property
     def outputs(self) -> int:
@@ -56,10 +67,13 @@ class Readout:
         return probabilities(self.tail.bend(margins), self.decision.multilabel)
 
     def to_state(self) -> dict[str, Any]:
-        return vars(self) | {"decision": self.decision.to_state()}
+        """JSON data and arrays, for `gistline.saving`."""
+        precisions = self.precisions and self.precisions.to_state()
+        return vars(self) | {"decision": self.decision.to_state(), "precisions": precisions}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
+        """The inverse of `to_state`."""
         decision, base = Decision.from_state(state["decision"]), state["base_margins"].astype("f")
         enough, slope, shift = (float(state[name]) for name in ("enough_known", "slope", "shift"))
         tail = Tail(*map(float, state["tail"]))
@@ -67,4 +81,6 @@ class Readout:
         require(base.shape == (len(decision.labels) - is_binary,), "number of outputs")
         require(np.isfinite([*base, *tail, slope, shift]).all(), "calibration")
         require(tail.steepening >= 0 and 0 <= enough <= 1, "calibration")
-        return cls(decision, base, state["validation"], enough, slope, shift, tail)
+        least = float(state["least_familiar"])
+        curve = state["precisions"] and PrecisionCurve.from_state(state["precisions"])
+        return cls(decision, base, state["validation"], enough, slope, shift, tail, least, curve)

@@ -28,6 +28,10 @@ def predict(
     min_confidence: Annotated[
         float | None, Option(min=0, max=1, help="Leave the label empty below this score.")
     ] = None,
+    precision: Annotated[
+        float | None,
+        Option(min=0, max=1, help="Keep only labels that are this often right, such as 0.95."),
+    ] = None,
     scores: Annotated[
         bool, Option("--scores", help="Add every label's score and every topic's share.")
     ] = False,
@@ -36,28 +40,23 @@ def predict(
         str | None, Option(help='Run on Dask: a scheduler\'s address, or "local".')
     ] = None,
 ) -> None:
-    """Write every row with its predicted label, confidence and topic."""
+    """Write every row with its predicted label, confidence, doubt and topic."""
+    from gistline.runtime.doubt import log_doubts
+    from gistline.workflow.predict import Request, predict_files
+    from gistline.workflow.storage import load
+
+    request = Request(min_confidence, precision, scores)
     if scheduler:
         if format or gpu_id >= 0:
             raise GistlineError("--scheduler takes neither --format nor --gpu-id. Leave them out.")
         from gistline.ship.cluster.files import predict_on_cluster
 
-        predict_on_cluster(
-            model, data, output, reading, scheduler, min_confidence=min_confidence, scores=scores
-        )
+        predict_on_cluster(model, data, output, reading, scheduler, request)
         return
-    from gistline.workflow.predict import predict_files
-    from gistline.workflow.storage import load
-
     choose_device(gpu_id)
-    rows = predict_files(
-        load(model),
-        data,
-        output,
-        reading,
-        format=format,
-        min_confidence=min_confidence,
-        scores=scores,
-    )
+    loaded = load(model)
+    request.announce(loaded)
+    rows, doubts = predict_files(loaded, data, output, reading, request, format)
     if output != "-":
         logger.info("Wrote %s to %s", counted(rows, "row"), output)
+    log_doubts(doubts)

@@ -8,15 +8,15 @@ STOP_MASK = "gistline.stop_mask"
 """The key in `doc.user_data` of one byte a token. Setting an extension a token is far slower."""
 TOKEN_COUNT = "gistline.token_count"
 """A key in `doc.user_data`, under which Gistline's tokenizer notes how many tokens it made."""
-KNOWN_SHARE = "gistline.known_share"
-"""The key in `doc.user_data` of the share of the text's words that the classifier knows."""
+FAMILIARITY = "gistline.familiarity"
+"""The key in `doc.user_data` of how much the text is like the classifier's training texts."""
 
 
 def register_extensions() -> None:
-    """Add `token._.is_filtered`, `doc._.topics` and `doc._.topic`, unless they exist."""
+    """Add `token._.is_filtered` and the Doc's `doubt`, `topics` and `topic`, if missing."""
     if not Token.has_extension("is_filtered"):
         Token.set_extension("is_filtered", getter=_is_filtered)
-    for name in ("topics", "topic"):
+    for name in ("doubt", "topics", "topic"):
         if not Doc.has_extension(name):
             Doc.set_extension(name, default=None)
 

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.pipeline import TextCategorizer
 
 from gistline.classify.decision import Decision
-from gistline.pipeline.extensions import KNOWN_SHARE
+from gistline.pipeline.extensions import FAMILIARITY
 from gistline.pipeline.routes import corpus_before, needs_docs
 from gistline.pipeline.textcat import Textcat
 from gistline.pipeline.topic_tagger import TopicTagger
@@ -56,7 +56,7 @@ class PipelineModel(Model):
         numbered = ((self.nlp.tokenizer(text), row) for row, text in enumerate(texts))
         for doc, row in self.nlp.pipe(numbered, as_tuples=True):
             scores.labels[row] = [doc.cats[label] for label in labels]
-            scores.known_shares[row] = doc.user_data.get(KNOWN_SHARE, bool(texts[row].strip()))
+            scores.familiarity[row] = doc.user_data.get(FAMILIARITY, bool(texts[row].strip()))
             if names:
                 scores.topics[row] = [doc._.topics[name] for name in names]
             if names and doc._.topic:

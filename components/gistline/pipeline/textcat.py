@@ -14,10 +14,11 @@ from gistline.data.dataset import Dataset
 from gistline.pipeline.dense.vocab import share_vectors, with_vectors
 from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.examples import to_dataset
-from gistline.pipeline.extensions import KNOWN_SHARE
+from gistline.pipeline.extensions import FAMILIARITY, set_extension
 from gistline.pipeline.trainable import Trainable
+from gistline.runtime.doubt import USUAL_CERTAINTY, doubt_of
 from gistline.runtime.evaluation import Evaluation
-from gistline.runtime.prediction import Prediction, decide
+from gistline.runtime.prediction import Policy, Scores, prediction_of
 from gistline.text.corpus import Corpus
 
 
@@ -52,11 +53,17 @@ class Textcat(Trainable[Classifier]):
         return self._fitted and self._fitted.word_vectors
 
     def annotate(self, batch: DocBatch) -> None:
-        scores, known_shares = self.fitted.score(self.as_in_training(batch))
-        labels = self.labels
-        for doc, row, share in zip(batch.docs, scores.tolist(), known_shares.tolist(), strict=True):
+        """Set `doc.cats` and `doc._.doubt`."""
+        readout, labels = self.fitted.readout, self.labels
+        scores, familiarities = self.fitted.score(self.as_in_training(batch))
+        rows = scores.tolist(), familiarities.tolist(), readout.decision.certainty(scores).tolist()
+        for doc, row, familiarity, certainty in zip(batch.docs, *rows, strict=True):
             doc.cats.update(zip(labels, row, strict=True))
-            doc.user_data[KNOWN_SHARE] = share
+            doc.user_data[FAMILIARITY] = familiarity
+            is_blank = not (familiarity or doc.text.strip())
+            is_unsure = certainty < USUAL_CERTAINTY
+            doubt = doubt_of(is_blank, familiarity, readout.least_familiar, is_unsure)
+            set_extension(doc, "doubt", doubt)
 
     def loss(self, corpus: Corpus, dataset: Dataset) -> float:
         """The mean log loss of a text's labels."""
@@ -72,10 +79,11 @@ class Textcat(Trainable[Classifier]):
         dataset, docs = to_dataset(examples), [example.predicted for example in examples]
         if not any(dataset.labels):
             return {"cats_score": None, "cats_macro_f": None, "cats_f_per_type": None}
-        scores = np.array([[doc.cats.get(label, 0.0) for label in self.labels] for doc in docs])
-        is_known = np.array([doc.user_data.get(KNOWN_SHARE, 0) > 0 for doc in docs])
-        decided = decide(decision, scores, is_known, None)
-        prediction = Prediction(list(self.labels), scores, *decided, [], scores[:, :0], [])
+        scores, policy = Scores.blank(len(docs), len(self.labels), 0), Policy(decision)
+        scores.labels[:] = [[doc.cats.get(label, 0.0) for label in self.labels] for doc in docs]
+        scores.familiarity[:] = [doc.user_data.get(FAMILIARITY, 0) for doc in docs]
+        answers = policy.decide(dataset.texts, scores.labels, scores.familiarity)
+        prediction = prediction_of(policy, scores, answers, [])
         results = Evaluation.of(dataset, prediction, decision).to_json(misclassified=False)
         if self._loss is not None:  # `spacy train` has fitted it, and these are its dev scores.
             self.nlp.meta["gistline"].setdefault("held_out", results | {"refitted": False})

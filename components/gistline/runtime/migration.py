@@ -6,7 +6,13 @@ tokens the model reads, and its word vectors, which format 1 kept in the pipelin
 
 from typing import Any
 
-_PLAIN_READOUT = {"slope": 1.0, "shift": 0.0, "tail": (0.0, 0.0)}
+_PLAIN_READOUT = {
+    "slope": 1.0,
+    "shift": 0.0,
+    "tail": (0.0, 0.0),
+    "least_familiar": 0.0,
+    "precisions": None,
+}
 
 
 def upgrade(state: dict[str, Any]) -> dict[str, Any]:

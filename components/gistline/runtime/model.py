@@ -4,15 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from gistline.classify.classifier import Classifier
 from gistline.classify.decision import Decision
+from gistline.classify.precision import CutOff
 from gistline.data.dataset import as_texts
 from gistline.errors import GistlineError
 from gistline.models.topics.model import TopicModel
 from gistline.native.threads import in_parallel
-from gistline.runtime.prediction import Prediction, Scores, decide
+from gistline.runtime.prediction import Answers, Policy, Prediction, Scores, prediction_of
 from gistline.runtime.record import TrainingRecord
 from gistline.runtime.spec import Spec
 from gistline.text.batch import Batch
@@ -56,30 +55,39 @@ class Model:
         """A topic's id is its place here."""
         return list(self.topics.names if self.topics else ())
 
-    def predict(self, texts: Iterable[Any], min_confidence: float | None = None) -> Prediction:
+    def cut_off(self, precision: float) -> CutOff | None:
+        """The score from which held-out labels were that often right, and what it kept of them.
+
+        None if no score is high enough, or if the model has no held-out scores.
+        """
+        curve = self.classifier and self.classifier.readout.precisions
+        return curve.cut_off(precision) if curve else None
+
+    def predict(
+        self,
+        texts: Iterable[Any],
+        min_confidence: float | None = None,
+        precision: float | None = None,
+    ) -> Prediction:
         """Labels and topics for `texts`, in order, on every core. See `gistline.predict`."""
-        if min_confidence is not None and not 0 <= min_confidence <= 1:
-            raise GistlineError(f"min_confidence is {min_confidence}. Give a score from 0 to 1.")
-        decision, labels, names = self.decision, self.labels, self.topic_names
+        labels, names = self.labels, self.topic_names
         if not (labels or names):
             raise GistlineError("This pipeline has no classifier and no topics to predict with.")
-        strings = as_texts(texts)
+        policy, strings = self._policy(min_confidence, precision), as_texts(texts)
         scores = Scores.blank(len(strings), len(labels), len(names))
-        predicted: list[Any] = [None] * len(strings)
-        confidence = np.full(len(strings), np.nan, np.float32)
+        answers = Answers.blank(len(strings))
 
         def finish(rows: slice) -> None:
             part = Scores(*(column[rows] for column in scores))
             self._score(strings[rows], part)
-            if decision:
-                predicted[rows], confidence[rows] = decide(
-                    decision, part.labels, part.known_shares > 0, min_confidence
-                )
+            if policy:
+                decided: Any = policy.decide(strings[rows], part.labels, part.familiarity)
+                for column, values in zip(answers, decided, strict=True):
+                    column[rows] = values  # type: ignore[index]
 
         batches = batch_rows(strings, len(labels) + len(names)) if strings else []
         list((in_parallel if self._shares_cores else map)(finish, batches))
-        topic = np.array([*names, None], object)[scores.leading_topics].tolist()
-        return Prediction(labels, scores.labels, predicted, confidence, names, scores.topics, topic)
+        return prediction_of(policy, scores, answers, names)
 
     def corpus(self, texts: Sequence[str], reader: Classifier | TopicModel) -> Corpus:
         """`texts` as `reader`, which is the classifier or the topics, meets them."""
@@ -89,9 +97,38 @@ class Model:
     def _shares_cores(self) -> bool:
         return not (self.classifier and self.classifier.uses_all_cores)
 
+    def _policy(self, min_confidence: float | None, precision: float | None) -> Policy | None:
+        if min_confidence is not None and not 0 <= min_confidence <= 1:
+            raise GistlineError(f"min_confidence is {min_confidence}. Give a score from 0 to 1.")
+        if precision is not None:
+            if min_confidence is not None:
+                raise GistlineError("Give --precision or --min-confidence, but not both.")
+            min_confidence = self._required_cut_off(precision)
+        least = self.classifier.readout.least_familiar if self.classifier else 0.0
+        decision = self.decision
+        return decision and Policy(decision, least, min_confidence, precision is not None)
+
+    def _required_cut_off(self, precision: float) -> float:
+        if not 0 < precision < 1:
+            raise GistlineError(
+                f"The precision is {precision}. Give a share below 1, such as 0.95."
+            )
+        if cut_off := self.cut_off(precision):
+            return cut_off.score
+        if not (curve := self.classifier and self.classifier.readout.precisions):
+            raise GistlineError(
+                "--precision needs a classifier's scores on held-out labelled texts, and this "
+                "pipeline has none saved. Retrain it with labels, or use --min-confidence."
+            )
+        best = int(100 * curve.assured.max(initial=0)) / 100
+        raise GistlineError(
+            f"A precision of {precision} cannot be reached. The most that this model's held-out "
+            f"scores support is {best}. Ask for that, or label more texts (gistline suggest)."
+        )
+
     def _score(self, texts: list[str], scores: Scores) -> None:
         batch = Batch(texts)
         if self.classifier:
-            scores.labels[:], scores.known_shares[:] = self.classifier.score(batch)
+            scores.labels[:], scores.familiarity[:] = self.classifier.score(batch)
         if self.topics:
             scores.topics[:], scores.leading_topics[:] = self.topics.infer(batch)

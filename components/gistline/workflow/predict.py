@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from gistline.data.atomic import PathLike
 from gistline.data.inputs import Paths
 from gistline.data.options import ReadOptions
-from gistline.data.phrases import counted, log_notes
+from gistline.data.phrases import log_notes
 from gistline.data.stream import Inputs
 from gistline.data.write import write_results
+from gistline.runtime.doubt import Doubts, warn_of_drift
 from gistline.runtime.model import Model
 from gistline.runtime.prediction import Prediction
 from gistline.workflow.storage import AnyModel, as_model, reading_for
@@ -22,12 +23,46 @@ _MOST_ROWS = 10_000
 _MOST_RESULT_CELLS = 2_000_000
 
 
-def predict(nlp: AnyModel, texts: Iterable[Any], min_confidence: float | None = None) -> Prediction:
-    """Labels and topics for `texts`, in order. A missing value counts as an empty text.
+def predict(
+    nlp: AnyModel,
+    texts: Iterable[Any],
+    min_confidence: float | None = None,
+    precision: float | None = None,
+) -> Prediction:
+    """Labels, doubts and topics for `texts`, in order. A missing value counts as an empty text.
 
     A text with no known word gets no label. Nor does one that scores below `min_confidence`.
+
+    precision: The share of the labels that should be right. It sets the cut-off from held-out
+        scores, and unfamiliar texts get no label either.
     """
-    return as_model(nlp).predict(texts, min_confidence)
+    prediction = as_model(nlp).predict(texts, min_confidence, precision)
+    warn_of_drift(Doubts(prediction.doubt))
+    return prediction
+
+
+class Request(NamedTuple):
+    """The options of `gistline predict` that decide the added columns."""
+
+    min_confidence: float | None = None
+    precision: float | None = None
+    scores: bool = False
+
+    def columns(self, model: Model, texts: Iterable[Any]) -> dict[str, list[Any]]:
+        """The columns to add to these texts' rows."""
+        return model.predict(texts, self.min_confidence, self.precision).columns(self.scores)
+
+    def announce(self, model: Model) -> None:
+        """Tell the user the cut-off that a precision leads to, or refuse what cannot be done."""
+        self.columns(model, [])
+        if self.precision and (cut_off := model.cut_off(self.precision)):
+            logger.info(
+                "Labels need a score of %.3f. That kept %.0f%% of the held-out texts, and %.1f%% "
+                "of their labels were right",
+                cut_off.score,
+                100 * cut_off.kept,
+                100 * cut_off.precision,
+            )
 
 
 def predict_files(
@@ -35,44 +70,34 @@ def predict_files(
     paths: Paths,
     output: PathLike | None,
     reading: ReadOptions,
-    *,
+    request: Request = Request(),  # noqa: B008  (a tuple is immutable)
     format: str | None = None,
-    min_confidence: float | None = None,
-    scores: bool = False,
-) -> int:
-    """Write every row with its results, and count them. With no `output`, to standard output."""
+) -> tuple[int, Doubts]:
+    """Write every row with its results, and count the rows and their doubts.
+
+    With no `output`, they go to standard output.
+    """
     inputs = Inputs(paths, reading_for(model, reading))
-    added, batches = list(model.predict([]).columns(scores)), inputs.batches(rows_at_a_time(model))
-    rows = unknown = 0
+    added, batches = list(request.columns(model, [])), inputs.batches(rows_at_a_time(model))
+    rows, doubts = 0, Doubts()
     # The kernels free the GIL, so threads read the next batch and write the last meanwhile.
     with write_results(output, inputs, added, format) as writer, ThreadPoolExecutor(2) as files:
         batch, writing = next(batches, None), None
         while batch:
             upcoming = files.submit(next, batches, None)
-            results = model.predict(batch.texts, min_confidence).columns(scores)
+            results = request.columns(model, batch.texts)
             if writing:
                 writing.result()
             writing = files.submit(writer.write, batch, list(results.values()))
-            rows, unknown = rows + len(batch), unknown + count_unknown(results)
+            rows += len(batch)
+            doubts.update(results.get("doubt", ()))
             batch = upcoming.result()
         if writing:
             writing.result()
     log_notes([*inputs.notes, *writer.notes])
-    log_unknown(unknown)
-    return rows
+    return rows, doubts
 
 
 def rows_at_a_time(model: Model) -> int:
     """How many rows to score at once, so that memory stays bounded."""
     return min(_MOST_ROWS, _MOST_RESULT_CELLS // max(len(model.labels + model.topic_names), 1))
-
-
-def count_unknown(columns: dict[str, list[Any]]) -> int:
-    """How many rows of `Prediction.columns` have no known word."""
-    return columns.get("confidence", []).count(0)
-
-
-def log_unknown(rows: int) -> None:
-    """Tell the user how many rows were given no label for lack of a known word."""
-    if rows:
-        logger.warning("No label for %s: blank, or with no known word.", counted(rows, "row"))

@@ -61,8 +61,9 @@ class BiLstmClassifier(Classifier):
         network = BiLstm(lookup.vectors.matrix, len(task.targets.outputs), spec.model)
         sequences, origin = [ids[-limit:] for ids in whole], (spec.model, lookup.vectors.checksum)
         enough = enough_known(readings)
-        trained = train_network(network, sequences, task, spec, schedule, enough, origin)
-        return cls(lookup, network, limit, *trained)
+        readout, curve = train_network(network, sequences, task, spec, schedule, enough, origin)
+        readout = readout.familiar_with(lookup.held_out_shares(task.corpus))
+        return cls(lookup, network, limit, readout, curve)
 
     @property
     def word_vectors(self) -> WordVectors:

@@ -10,7 +10,7 @@ import numpy as np
 
 from gistline.classify.classifier import Task
 from gistline.classify.decision import Decision
-from gistline.classify.familiarity import content_flags, enough_share, known_shares
+from gistline.classify.familiarity import content_flags, enough_share, held_out_shares, known_shares
 from gistline.classify.folds import Folds
 from gistline.classify.readout import Readout
 from gistline.classify.targets import Targets
@@ -75,6 +75,8 @@ def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout,
         decision = Decision(targets.labels, targets.multilabel, at_least_one=not targets.multilabel)
         readout = Readout(decision, targets.base_margins(), {})
         unseen = HeldOut(rows[:0], np.empty((0, readout.outputs), np.float32))
+    vocabulary, min_docs = members[0].counter.vocabulary, members[0].settings.min_docs
+    readout = readout.familiar_with(held_out_shares(vocabulary, sample, min_docs))
     # With the calibration in the weights, a term's weight is its part of the log odds.
     for place, member in enumerate(members):
         logger.info("Classifier: %s", member.settings.describe())

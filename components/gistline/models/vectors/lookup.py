@@ -6,17 +6,19 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from gistline.classify.familiarity import content_flags, enough_share, known_shares
+from gistline.classify.familiarity import content_flags, enough_share, held_out_shares, known_shares
 from gistline.errors import GistlineError
 from gistline.models.vectors.table import WordVectors, unit_length
 from gistline.saving import require
 from gistline.text.batch import Batch
+from gistline.text.corpus import Corpus
 from gistline.text.view import View
 from gistline.text.vocabulary import Vocabulary
 
 logger = logging.getLogger("gistline")
 
 _POOR_COVERAGE = 0.5
+_RARE_DOCS = 2
 
 
 class Reading(NamedTuple):
@@ -54,6 +56,10 @@ class Lookup:
         shape = len(reading.known_shares), len(self.vectors.words)
         counts = csr_array((weights, np.maximum(reading.rows, 0), reading.offsets), shape)
         return unit_length(counts @ self.vectors.matrix)
+
+    def held_out_shares(self, corpus: Corpus) -> np.ndarray:
+        """The known shares of training texts, as if their rarest words had been given no vector."""
+        return held_out_shares(self._vocabulary, corpus, _RARE_DOCS)
 
     def to_state(self) -> dict[str, Any]:
         table = {name: getattr(self.vectors, name) for name in ("words", "matrix", "aliases")}

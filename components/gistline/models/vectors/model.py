@@ -29,7 +29,8 @@ class VectorClassifier(Classifier):
         lookup = previous.lookup if isinstance(previous, cls) else choose_lookup(task, spec)
         readings = [lookup.read(batch) for batch in task.corpus.batches]
         means = np.concatenate([lookup.mean_vectors(reading) for reading in readings])
-        return cls(lookup, *fit_head(means, texts, task.targets, enough_known(readings), spec.seed))
+        head, readout = fit_head(means, texts, task.targets, enough_known(readings), spec.seed)
+        return cls(lookup, head, readout.familiar_with(lookup.held_out_shares(task.corpus)))
 
     def without_choices(self) -> Self:
         return self  # A refit takes only the word vectors, which never saw a label.

@@ -16,10 +16,11 @@ from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, log_notes
 from gistline.data.stream import Inputs, RowBatch
 from gistline.data.write import ResultWriter, write_results
+from gistline.runtime.doubt import Doubts, log_doubts
 from gistline.ship.cluster.folder import score_into_folder
 from gistline.ship.cluster.job import Job, log_resumed, unfinished
 from gistline.ship.cluster.workers import Client, SavedModel, connect
-from gistline.workflow.predict import count_unknown, log_unknown, rows_at_a_time
+from gistline.workflow.predict import Request, rows_at_a_time
 from gistline.workflow.storage import reading_for
 
 logger = logging.getLogger("gistline")
@@ -41,8 +42,7 @@ def predict_on_cluster(
     output: PathLike | None,
     reading: ReadOptions,
     scheduler: str,
-    min_confidence: float | None = None,
-    scores: bool = False,
+    request: Request = Request(),  # noqa: B008  (a tuple is immutable)
 ) -> None:
     """Write every row with its results. Run again, a killed job keeps its finished partitions.
 
@@ -50,7 +50,8 @@ def predict_on_cluster(
     scheduler: Its address, or "local" to start a cluster on this machine for the job.
     """
     model = SavedModel.at(model_path)
-    job = Job(model, reading_for(model.load(), reading), min_confidence, scores)
+    job = Job(model, reading_for(model.load(), reading), request)
+    request.announce(model.load())
     target = None if output in (None, "-") else Path(str(output))
     if target and (target.is_dir() or not (target.suffix or target.exists())):
         score_into_folder(job, data_paths, target, scheduler)
@@ -61,7 +62,7 @@ def predict_on_cluster(
 def _score_into_file(job: Job, inputs: Inputs, output: Path | None, scheduler: str) -> None:
     added = list(job.score_texts([]))
     pending: deque[_Pending] = deque()
-    rows = resumed = unknown = 0
+    rows, resumed, doubts = 0, 0, Doubts()
     with (
         unfinished(output) as folder,
         write_results(output, inputs, added) as writer,
@@ -72,13 +73,14 @@ def _score_into_file(job: Job, inputs: Inputs, output: Path | None, scheduler: s
             rows += len(batch)
             resumed += pending[-1].future is None
             if len(pending) > min(2 * sum(client.nthreads().values()), _MOST_PENDING):
-                unknown += _finish(pending.popleft(), writer)
-        unknown += sum(_finish(partition, writer) for partition in pending)
+                doubts += _finish(pending.popleft(), writer)
+        for partition in pending:
+            doubts += _finish(partition, writer)
     log_resumed(resumed)
     log_notes([*inputs.notes, *writer.notes])
-    log_unknown(unknown)
     if output:
         logger.info("Wrote %s to %s", counted(rows, "row"), output)
+    log_doubts(doubts)
 
 
 def _start(job: Job, batch: RowBatch, folder: Path, client: Client) -> _Pending:
@@ -93,12 +95,12 @@ def _score(job: Job, texts: str) -> bytes:
     return json.dumps(job.score_texts(json.loads(texts))).encode()
 
 
-def _finish(partition: _Pending, writer: ResultWriter) -> int:
-    """Write the partition's rows, and count those with no known word."""
+def _finish(partition: _Pending, writer: ResultWriter) -> Doubts:
+    """Write the partition's rows, and count their doubts."""
     if partition.future is not None:
         results = partition.future.result()
         with atomic_file(partition.saved) as draft:
             draft.write_bytes(results)
     columns = json.loads(partition.saved.read_bytes())
     writer.write(partition.batch, list(columns.values()))
-    return count_unknown(columns)
+    return Doubts(columns.get("doubt", ()))

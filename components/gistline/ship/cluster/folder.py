@@ -16,7 +16,8 @@ from gistline.data.source import plain_suffix
 from gistline.data.stream import Inputs
 from gistline.data.write import FORMATS
 from gistline.errors import GistlineError
-from gistline.ship.cluster.job import Job, log_resumed, unfinished
+from gistline.runtime.doubt import Doubts, log_doubts
+from gistline.ship.cluster.job import Job, is_finished, log_resumed, saved_doubts, unfinished
 from gistline.ship.cluster.workers import as_completed, connect
 
 logger = logging.getLogger("gistline")
@@ -35,14 +36,18 @@ def score_into_folder(job: Job, paths: Paths, output: Path, scheduler: str) -> N
     log_notes(first.notes)
     with unfinished(output) as folder:
         results = {name: folder / _result_name(job, source) for name, source in sources.items()}
-        missing = {sources[name]: result for name, result in results.items() if not result.exists()}
+        missing = {
+            sources[name]: result for name, result in results.items() if not is_finished(result)
+        }
         log_resumed(len(sources) - len(missing))
         _run(job, missing, scheduler)
+        doubts = sum(map(saved_doubts, results.values()), Doubts())
         with destination.writing() as draft:
             for name, result in results.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 result.replace(draft / name)
     logger.info("Wrote %s to %s", counted(len(sources), "partition"), output)
+    log_doubts(doubts)
 
 
 def _run(job: Job, results: dict[Path, Path], scheduler: str) -> None:

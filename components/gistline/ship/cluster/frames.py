@@ -7,6 +7,7 @@ from gistline.data.phrases import listed
 from gistline.data.table import unused_name
 from gistline.errors import GistlineError
 from gistline.ship.cluster.workers import SavedModel, dask
+from gistline.workflow.predict import Request
 from gistline.workflow.storage import AnyModel, as_model
 
 
@@ -16,6 +17,7 @@ def predict_dask(
     text: str = "text",
     min_confidence: float | None = None,
     scores: bool = False,
+    precision: float | None = None,
 ) -> Any:
     """`frame` with the columns that `gistline predict` adds. Nothing runs until it is computed.
 
@@ -25,7 +27,7 @@ def predict_dask(
     text_column(frame, text)
     source = SavedModel.at(model) if isinstance(model, str | Path) else model
     shared = source if isinstance(source, SavedModel) else dask.delayed(source, traverse=False)
-    options = text, min_confidence, scores
+    options = text, Request(min_confidence, precision, scores)
     empty = dask.dataframe.utils.make_meta(frame)
     return frame.map_partitions(
         _with_results, shared, *options, meta=_with_results(empty, source, *options)
@@ -47,19 +49,17 @@ def text_column(frame: Any, name: str) -> Any:
     return frame[name]
 
 
-def _with_results(
-    part: Any, source: SavedModel | AnyModel, text: str, min_confidence: float | None, scores: bool
-) -> Any:
+def _with_results(part: Any, source: SavedModel | AnyModel, text: str, request: Request) -> Any:
     import pandas
     import pyarrow
 
     model = source.load() if isinstance(source, SavedModel) else as_model(source)
     # Stated, so that an empty partition or one of abstentions has the types of all the others.
-    types = {"predicted": "string", "topic": "string"}
+    types = dict.fromkeys(("predicted", "suggested", "doubt", "topic"), "string")
     if model.decision and model.decision.multilabel:
-        types["predicted"] = pandas.ArrowDtype(pyarrow.list_(pyarrow.string()))
+        types["predicted"] = types["suggested"] = pandas.ArrowDtype(pyarrow.list_(pyarrow.string()))
     added: dict[str, Any] = {}
-    for name, values in model.predict(part[text], min_confidence).columns(scores).items():
+    for name, values in request.columns(model, part[text]).items():
         free_name = unused_name(name, [*map(str, part.columns), *added])
         added[free_name] = pandas.array(values, types.get(name, "float64"))
     return part.assign(**added)
