@@ -150,7 +150,7 @@ def test_a_large_corpus_is_sampled_with_every_label_in_the_sample(base, encoded)
 def test_the_command_encodes_each_text_once_although_it_refits(base, tmp_path, encoded):
     data = write_csv(tmp_path / "data.csv", text=TEXTS, label=LABELS)
     options = ["--model", "encoder", "--base-model", base, "--topics", 0]
-    run("train", data, "-o", tmp_path / "model", *options)
+    run("train", data, "-o", tmp_path / "model", *options, "--test-share", 0.2)
     # The held-out fifth is also scored.
     assert sum(encoded) == len(TEXTS) * 6 / 5
     assert base not in (tmp_path / "model" / "config.cfg").read_text()
@@ -285,3 +285,19 @@ def test_training_ngrams_on_few_labels_ends_by_naming_the_encoder(tmp_path, coun
     data = write_csv(tmp_path / "data.csv", text=texts, label=labels)
     finished = run("train", data, "-o", tmp_path / "model", "--topics", 0, "--no-tune")
     assert ("--model encoder" in finished.err.splitlines()[-1]) == is_named
+
+
+def test_cross_validation_tunes_in_each_fold_and_encodes_each_text_once(
+    base, encoded, tmp_path, monkeypatch
+):
+    tuned_on = []
+
+    def spy(units, *others):
+        tuned_on.append(len(units))
+        return choose_head(units, *others)
+
+    monkeypatch.setattr("gistline.models.encoder.fitting.choose_head", spy)
+    data = write_csv(tmp_path / "data.csv", text=TEXTS[:30], label=LABELS[:30])
+    options = ["--model", "encoder", "--base-model", base, "--topics", 0]
+    assert "On 30 texts" in run("train", data, "-o", tmp_path / "model", *options).out
+    assert sum(encoded) == 30 and tuned_on == [30] + [24] * 15

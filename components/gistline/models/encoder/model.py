@@ -54,7 +54,7 @@ class EncoderClassifier(Classifier):
         margins, is_answered = self._first_answers(batch)
         rows = np.flatnonzero(~is_answered)
         sequences = self.features.split([texts[row] for row in rows.tolist()])
-        head_margins = self._head_margins(self.features.blocks(sequences, batch))
+        head_margins = self._head_margins(self._blocks(batch, rows, sequences))
         margins[rows] = self.cascade.blend(margins[rows], head_margins)
         # Word pieces spell anything, so only an empty text is unknown.
         known = np.ones(len(texts), np.float32)
@@ -74,6 +74,10 @@ class EncoderClassifier(Classifier):
         score = float(scores[0, decision.labels.index(label)])
         rest = margin - sum(item.weight for item in evidence)
         return Explanation(batch.texts[0], label, score, margin, rest, evidence)
+
+    def without_choices(self) -> Self:
+        memory = self.memory and replace(self.memory, choice=None)
+        return replace(self, first_stage=None, memory=memory)
 
     @property
     def runs_torch(self) -> bool:
@@ -144,6 +148,13 @@ class EncoderClassifier(Classifier):
                 weights[term, start, end] += self.readout.slope * share * weight
         evidence = [Evidence(*place, weight) for place, weight in weights.items()]
         return sorted(evidence, key=lambda item: -abs(item.weight))
+
+    def _blocks(self, batch: Batch, rows: np.ndarray, sequences: Any) -> np.ndarray:
+        """The vectors of `rows`. Cross-validation scores texts that training has encoded."""
+        texts, memory = [batch.texts[row] for row in rows], self.memory
+        if memory and texts and all(text in memory.blocks for text in texts):
+            return memory.encode(texts)[:, memory.choice.blocks]
+        return self.features.blocks(sequences, batch)
 
     def _head_margins(self, blocks: np.ndarray) -> np.ndarray:
         # One product for each text, because BLAS rounds a row differently in another matrix.
