@@ -1,8 +1,10 @@
 """One cell of any type, from a file or a data frame, seen as text."""
 
+import ast
 import datetime
 import json
 import re
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,6 +23,8 @@ DATE = re.compile(
     rf"([a-z]{{3,9}},? )?({'|'.join(_DAYS)})([-+:.,\d\sTZ]|[ap]m|utc|gmt|[ecmp][sd]t){{0,32}}",
     re.IGNORECASE,
 )
+# Not strict, so that a tab or a line break typed inside a string is accepted.
+JSON_DECODER = json.JSONDecoder(strict=False)
 
 
 class Category(str):
@@ -64,6 +68,22 @@ def cell_text(cell: Any) -> str:
 def is_blank(cell: Any) -> bool:
     """Whether the cell shows nothing."""
     return (not cell or cell.isspace()) if isinstance(cell, str) else is_missing(cell)
+
+
+def parse_printed(content: str) -> Any:
+    """The value that is printed as JSON or as a Python literal. If neither, JSON's error."""
+    try:
+        return JSON_DECODER.decode(content)
+    except json.JSONDecodeError as error:
+        # Python's parser takes far more memory, so it is spared content that is cut short.
+        if not content.rstrip().endswith(("}", "]", ")", "'")):
+            raise
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                value = ast.literal_eval(content.strip())
+        except (ValueError, SyntaxError, TypeError, MemoryError):
+            raise error from None
+    return {str(key): cell for key, cell in value.items()} if isinstance(value, dict) else value
 
 
 def word_count(text: str) -> float:

@@ -21,8 +21,8 @@ _EMPTY = 0xFFFFFFFF
 _JACCARD, _FEWEST_SHARED = 0.6, 3
 # A shingle is rare if at most a tenth of the texts have it, kept within these bounds.
 _RARE_SHARE, _RARE_BOUNDS = 0.1, (4, 32)
+# No group takes more differently worded texts than this, so that none grows by chaining.
 _MOST_VERSIONS = 64
-"""No group takes more differently worded texts than this, so that none grows by chaining."""
 _CHARACTERS_AT_ONCE = 300_000
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 1_000, 2_000_000
 _BUCKETS = 1 << 18

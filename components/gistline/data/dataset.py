@@ -1,13 +1,12 @@
 """Texts with their labels, in memory: what every reader gives and all training takes."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gistline.data.cats import judged_labels, unjudged_labels
 from gistline.data.cells import cell_text
-from gistline.data.labels import Labels, check_classes, merge_spellings, parse_cell
+from gistline.data.labels import Labels, check_classes, count_labels, merge_spellings, parse_cell
 from gistline.data.limits import check_text_lengths
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import log_notes
@@ -108,7 +107,7 @@ class Dataset:
 
     def label_counts(self) -> dict[str, int]:
         """How many rows have each label, in the order of the labels' names."""
-        return dict(sorted(Counter(label for row in self.labels if row for label in row).items()))
+        return dict(sorted(count_labels(self.labels).items()))
 
     def with_unlabelled(self, texts: list[str]) -> "Dataset":
         """These rows, and after them an unlabelled row for each of `texts`."""
@@ -150,7 +149,7 @@ def _as_list(values: Any, role: str) -> list[Any]:
         raise GistlineError(f"The {role} are one string. Give a list of {role}, even of one.")
     if isinstance(values, Mapping) or hasattr(values, "columns"):
         raise GistlineError(f"The {role} are a whole table. Give one of its columns.")
-    # These give plain Python values: pyarrow, pandas and Polars, NumPy.
+    # The columns of pyarrow, pandas, Polars and NumPy give plain Python values by one of these.
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(values, method):
             values = getattr(values, method)()

@@ -53,7 +53,7 @@ def detect_encoding(
         evidence, include_encodings=candidates, no_match_encoding=None, max_bytes=max_bytes
     )
     name = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
-    if name and not name.lower().startswith("utf") and _is_mostly_utf8(evidence):
+    if is_older(name) and _is_mostly_utf8(evidence):
         # A single invalid byte makes chardet rule out UTF-8, so its answer cannot be trusted.
         return Detection(0, "utf-8")
     return Detection(found["confidence"], name and codec_name(name))
@@ -121,24 +121,21 @@ def decode_documents(
         found = dict.fromkeys(contents, Detection(1, codec_name(stated)))
     else:
         found = dict(zip(contents, _detect_each(list(contents.values())), strict=True))
-    older = {
-        key: it
-        for key, it in found.items()
-        if it.unclear or (it.encoding and not it.encoding.startswith("utf"))
-    }
+    older = {key: it for key, it in found.items() if it.unclear or is_older(it.encoding)}
     surest = max(older.values(), key=lambda it: it.confidence, default=Detection(1, "utf-8"))
     if surest.unclear and len(older) > len(found) / 2:
         raise GistlineError(
             f"Cannot tell the encoding of the files in {name}. Give it with --encoding."
         )
     shared = "utf-8" if surest.unclear else str(surest.encoding)
-    encodings = {key: shared if key in older else it.encoding for key, it in found.items()}
-    texts = {
-        key: contents[key].decode(encoding, "replace").removeprefix("\ufeff")
-        for key, encoding in encodings.items()
-        if encoding
-    }
-    return texts, shared
+    encodings = {key: it.encoding for key, it in found.items()} | dict.fromkeys(older, shared)
+    texts = {key: contents[key].decode(it, "replace") for key, it in encodings.items() if it}
+    return {key: text.removeprefix("\ufeff") for key, text in texts.items()}, shared
+
+
+def is_older(encoding: str | None) -> bool:
+    """Whether this is an encoding, and not one of Unicode's."""
+    return encoding is not None and not encoding.lower().startswith("utf")
 
 
 def codec_name(encoding: str) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 from gistline.data.inputs import Paths, open_tables
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_tables
-from gistline.data.split import balance, repeat_groups
+from gistline.data.repeats import repeat_groups
+from gistline.data.split import balance
 
 _FIRST_ROWS = 5
 _PREVIEW_CHARACTERS = 200
@@ -28,7 +29,7 @@ def describe(paths: Paths, options: ReadOptions = _DEFAULTS) -> dict[str, Any]:
         "labels": dataset.label_counts(),
         "multilabel": dataset.multilabel,
         "unlabelled": dataset.labels.count(None),
-        "test_rows": sum(held_out),
+        "test_rows": len(held_out),
         "format": _joined(table.format for table in tables),
         "encoding": _joined(table.encoding for table in tables),
         "columns": list(dict.fromkeys(name for table in tables for name in table.columns)),
@@ -41,9 +42,7 @@ def describe(paths: Paths, options: ReadOptions = _DEFAULTS) -> dict[str, Any]:
             "max": int(lengths.max()),
         },
         "repeats": len(dataset) - len(set(dataset.texts)),
-        "repeats_ignoring_case_and_spacing": len(dataset)
-        - int(repeat_groups(dataset.texts).max())
-        - 1,
+        "repeats_ignoring_case_and_spacing": len(dataset) - len(set(repeat_groups(dataset.texts))),
         "first_rows": [
             {"row": row, "text": text[:_PREVIEW_CHARACTERS], "labels": labels and list(labels)}
             for row, text, labels in zip(first.rows, first.texts, first.labels, strict=True)

@@ -58,5 +58,5 @@ def _checksums(texts: Iterable[str]) -> np.ndarray:
 
 
 def _places(checksums: np.ndarray, size: int) -> np.ndarray:
-    """The bit of each checksum. Like texts have related checksums, which the product scatters."""
+    """The bit of each checksum. Multiplying spreads out the checksums of similar texts."""
     return (checksums.astype(np.uint64) * _SPREAD >> np.uint64(32)) % np.uint64(size)

@@ -8,22 +8,20 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gistline.data.atomic import PathLike
-from gistline.data.decoding import TextSource, older_encoding_note
+from gistline.data.decoding import TextSource, is_older, older_encoding_note
 from gistline.data.formats.archive import Members, folder_members, tar_members, zip_members
 from gistline.data.formats.delimited import read_delimited
 from gistline.data.formats.dialect import find_dialect
 from gistline.data.formats.docbin import read_docbin
-from gistline.data.formats.fasttext import holds_fasttext, read_fasttext
 from gistline.data.formats.folders import read_folders, side_of
-from gistline.data.formats.lines import read_lines
-from gistline.data.formats.parquet import read_parquet
-from gistline.data.formats.partitions import add_partition_columns
+from gistline.data.formats.lines import holds_fasttext, read_fasttext, read_lines
+from gistline.data.formats.partitions import partition_values
 from gistline.data.formats.records import holds_records, read_records
 from gistline.data.formats.spreadsheet import read_spreadsheet
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed
-from gistline.data.source import Source, plain_suffix
-from gistline.data.table import Table
+from gistline.data.source import Source
+from gistline.data.table import Table, with_columns
 from gistline.errors import GistlineError
 
 Paths = PathLike | Iterable[PathLike]
@@ -31,7 +29,7 @@ Paths = PathLike | Iterable[PathLike]
 _TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|jsonl?|ndjson|parquet|xls[xmb]?|ods|spacy)")
 _STRAY_SUFFIX = re.compile(r"\.(feat|vocab|py|ipynb|pdf|docx?|png|jpe?g|gif|zip|tar|tgz|npy|crc)")
 _STRAY_NAME = re.compile(r"(readme|licen[cs]e|copying|changelog|citation)(\.\w+)?", re.IGNORECASE)
-_ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz)")
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz")
 _ARFF_OPENING = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*@relation\s", re.IGNORECASE)
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
@@ -79,6 +77,8 @@ def _open_source(source: Source, options: ReadOptions, nested: bool = False) -> 
     if start.startswith(_OLD_EXCEL):
         return [read_spreadsheet(source, options)]
     if start.startswith(b"PAR1\x15"):
+        from gistline.data.formats.parquet import read_parquet
+
         return [read_parquet(source)]
     if source.suffix == ".spacy" or start.startswith(b"\x78\x9c"):
         return [read_docbin(source)]
@@ -86,7 +86,8 @@ def _open_source(source: Source, options: ReadOptions, nested: bool = False) -> 
         raise GistlineError(f"{source.name} is a PDF. Save its text as CSV or plain text.")
     text = TextSource.decode(source, options.encoding)
     table = _open_text(text, options)
-    if not (options.encoding or text.encoding.startswith("utf")):
+    table.encoding = text.encoding
+    if is_older(text.encoding) and not options.encoding:
         # Nearly any bytes are valid in an older encoding, so the user is told which one it is.
         table.notes.append(older_encoding_note(text))
     return [table]
@@ -112,22 +113,18 @@ def _open_members(name: str, members: Members, options: ReadOptions) -> list[Tab
     tabular: Members = {}
     documents: Members = {}
     for parts, source in sorted(members.items()):
-        suffix = plain_suffix(parts[-1])
-        if not (_STRAY_NAME.fullmatch(parts[-1]) or _STRAY_SUFFIX.fullmatch(suffix)):
-            (tabular if _TABLE_SUFFIX.fullmatch(suffix) else documents)[parts] = source
-    archives = {
-        parts: source
-        for parts, source in members.items()
-        if _ARCHIVE_SUFFIX.fullmatch(source.suffix)
-    }
+        if not (_STRAY_NAME.fullmatch(parts[-1]) or _STRAY_SUFFIX.fullmatch(source.suffix)):
+            (tabular if _TABLE_SUFFIX.fullmatch(source.suffix) else documents)[parts] = source
     if len(documents) > 2 * len(tabular) and not _are_data_files(documents, options):
-        used, tables = documents, read_folders(name, documents, options.encoding)
+        tables = read_folders(name, documents, options.encoding)
+        used = {row for table in tables for row, _ in table.rows()}
     else:
-        used = tabular or documents or archives
-        tables = _open_data_files(used, options)
+        archives = {parts: it for parts, it in members.items() if it.suffix in _ARCHIVE_SUFFIXES}
+        files = tabular or documents or archives
+        tables, used = _open_data_files(files, options), set(map("/".join, files))
     if not tables:
         raise GistlineError(f"{name} holds no texts or tables.")
-    if others := sorted("/".join(parts) for parts in members if parts not in used):
+    if others := sorted(set(map("/".join, members)) - used):
         tables[0].notes.append(
             f"{name}: skipped {counted(len(others), 'file')} beside the data ({listed(others)})."
         )
@@ -151,10 +148,10 @@ def _are_data_files(documents: Members, options: ReadOptions) -> bool:
 def _open_data_files(files: Members, options: ReadOptions) -> list[Table]:
     sides = {parts: {side_of(part.partition(".")[0]) for part in parts} for parts in files}
     has_train = any("train" in found for found in sides.values())
-    tables, folders = [], []
-    for parts, source in files.items():
-        for table in _open_source(source, options, nested=True):
-            table.held_out = has_train and "test" in sides[parts] and "train" not in sides[parts]
-            tables.append(table)
-            folders.append(parts[:-1])
-    return add_partition_columns(tables, folders)
+    tables = []
+    for (parts, source), partition in zip(files.items(), partition_values(files), strict=True):
+        # An archive is refused here, so each file is one table.
+        (table,) = _open_source(source, options, nested=True)
+        table.held_out = has_train and "test" in sides[parts] and "train" not in sides[parts]
+        tables.append(with_columns(table, partition))
+    return tables

@@ -1,7 +1,6 @@
 """A table's label columns to a dataset's labels, with the user's rules applied and reported."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -13,6 +12,7 @@ from gistline.data.labels import (
     Labels,
     are_ticks,
     check_classes,
+    count_labels,
     decoded,
     is_yes,
     match_rules,
@@ -27,14 +27,8 @@ from gistline.data.separators import find_separator
 from gistline.data.table import Row, Table
 from gistline.errors import GistlineError
 
-
-@dataclass(frozen=True)
-class LabelSource:
-    """The file and the column that some of a dataset's rows have their labels from."""
-
-    file: str
-    column: str | None
-    rows: slice
+# A file, its label column, and the rows of a dataset that have their labels from it.
+LabelSource = tuple[str, str | None, slice]
 
 
 def label_cells(
@@ -51,7 +45,16 @@ def label_cells(
     judged = judged_labels(cells, [row for row, _ in rows], where)
     separator = options.label_separator
     if separator is None and not table.fixed_roles:
-        separator = _infer_separator(cells, options.known_labels, where, notes)
+        separator, doubtful = find_separator(cells, options.known_labels)
+        if doubtful:
+            raise GistlineError(
+                f'{where}: a cell such as "{listed([doubtful])}" could be one label or several. '
+                f'Give --label-separator "{separator}" to split such cells, or --label-separator '
+                "none to keep them whole."
+            )
+        if separator:
+            advice = "To keep them whole, give --label-separator none."
+            notes.append(f'Split the label cells at "{separator}". {advice}')
     labels = [parse_cell(cell, None if separator == "none" else separator) for cell in cells]
     for (row, _), cell, found in zip(rows, cells, labels, strict=True):
         if found and found[0].startswith(("{", "[")) and _holds_records(cell):
@@ -87,24 +90,6 @@ def _from_several_columns(table: Table, rows: list[Row], label: list[int]) -> li
     return labels
 
 
-def _infer_separator(
-    cells: list[Any], known: Sequence[str], where: str, notes: list[str]
-) -> str | None:
-    found = find_separator(cells, known)
-    if found is None:
-        return None
-    if not found.certain:
-        raise GistlineError(
-            f'{where}: a cell such as "{listed([found.example])}" could be one label or several. '
-            f'Give --label-separator "{found.mark}" to split such cells, or --label-separator none '
-            "to keep them whole."
-        )
-    notes.append(
-        f'Split the label cells at "{found.mark}". To keep them whole, give --label-separator none.'
-    )
-    return found.mark
-
-
 def settle_labels(
     dataset: Dataset,
     judged: list[Judged],
@@ -117,13 +102,12 @@ def settle_labels(
     merged = merge_spellings(dataset.labels, notes, options.known_labels)
     dataset.multilabel |= any(row is not None and len(row) != 1 for row in merged)
     remembered = options.remembered_rules
-    if remembered and dataset.label_column != options.preferred_label:
-        # Another column that holds only the model's labels has been mapped already.
-        found = {label for row in merged if row for label in row}
-        if found <= set(options.known_labels):
-            options = replace(options, label_map={})
-    dropped = match_rules(options.drop_labels, merged, "--drop", notes, remembered)
-    mapped = match_rules(options.label_map, merged, "--map", notes, remembered)
+    spelt, known = set(count_labels(merged)), set(options.known_labels)
+    # Another column that holds only the model's labels has been mapped already.
+    if remembered and dataset.label_column != options.preferred_label and spelt <= known:
+        options = replace(options, label_map={})
+    dropped = match_rules(options.drop_labels, spelt, "--drop", notes, remembered)
+    mapped = match_rules(options.label_map, spelt, "--map", notes, remembered)
     if remembered and (dropped or mapped):
         notes.append("Used the --map and --drop that the model was trained with.")
     changes: dict[str, str | None] = {old: options.label_map[rule] for old, rule in mapped.items()}
@@ -134,9 +118,8 @@ def settle_labels(
     if not options.label:
         _check_sources(sources, labels)
     if dataset.multilabel and any(judged):
-        spelt = {label for row in merged if row for label in row}
         # A model's labels have been mapped already, so the data knows them by other names.
-        spelt |= set(options.known_labels) - set(options.label_map.values())
+        spelt |= known - set(options.label_map.values())
         dataset.set_unknown_labels(rename(unjudged_labels(judged, spelt), changes))
     if partial := sum(map(bool, dataset.unknown_labels)):
         notes.append(
@@ -159,15 +142,15 @@ def settle_labels(
 
 def _check_sources(sources: list[LabelSource], labels: list[Labels]) -> None:
     """Refuse to pool label columns that have neither a name nor a value in common."""
-    columns: dict[str, tuple[LabelSource, set[str]]] = {}
-    for source in sources:
-        if source.column and (found := {it for row in labels[source.rows] for it in row or ()}):
-            columns.setdefault(name_key(source.column), (source, set()))[1].update(found)
-    for (first, ours), (second, theirs) in combinations(columns.values(), 2):
+    columns: dict[str, tuple[str, str, set[str]]] = {}
+    for file, column, rows in sources:
+        if column and (found := count_labels(labels[rows])):
+            columns.setdefault(name_key(column), (file, column, set()))[2].update(found)
+    for (file, column, ours), (other_file, other, theirs) in combinations(columns.values(), 2):
         if ours.isdisjoint(theirs):
             raise GistlineError(
-                f'{first.file} has its labels in "{first.column}" ({listed(sorted(ours), 3)}) and '
-                f'{second.file} in "{second.column}" ({listed(sorted(theirs), 3)}), with none in '
+                f'{file} has its labels in "{column}" ({listed(sorted(ours), 3)}) and '
+                f'{other_file} in "{other}" ({listed(sorted(theirs), 3)}), with none in '
                 "common. Make them agree with --map, give the columns one name, or give "
                 "--label none."
             )

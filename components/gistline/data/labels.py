@@ -1,15 +1,12 @@
 """Label cells to stable string labels: lists, spellings, mapping and dropping."""
 
-import ast
-import json
 import re
 import unicodedata
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from gistline.data.cells import NUMBER, cell_text, is_blank
+from gistline.data.cells import NUMBER, cell_text, is_blank, parse_printed
 from gistline.data.limits import MAX_LABELS
 from gistline.data.phrases import counted, listed
 from gistline.errors import GistlineError
@@ -64,9 +61,8 @@ def decoded(cell: Any) -> Any:
     if not (isinstance(cell, str) and cell.startswith(PRINTED_OBJECTS)):
         return cell
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return json.loads(cell) if '"' in cell[:3] else ast.literal_eval(cell)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return parse_printed(cell)
+    except (ValueError, RecursionError):
         return cell
 
 
@@ -112,11 +108,16 @@ def are_ticks(values: Collection[str]) -> bool:
     return len(ticks) >= len(words) / 2
 
 
+def count_labels(labels: Iterable[Labels]) -> Counter[str]:
+    """How many rows have each label."""
+    return Counter(label for row in labels if row for label in row)
+
+
 def merge_spellings(
     labels: Sequence[Labels], notes: list[str], known: Sequence[str] = ()
 ) -> list[Labels]:
     """Give each class one name: a known label's spelling, or else its commonest."""
-    counts = Counter(label for row in labels if row for label in row)
+    counts = count_labels(labels)
     uses: Counter[str] = Counter()
     for spelling, count in counts.items():
         uses[_tidy(spelling)] += count
@@ -146,10 +147,10 @@ def rename(labels: Sequence[Labels], names: Mapping[str, str | None]) -> list[La
 
 
 def match_rules(
-    rules: Iterable[str], labels: Sequence[Labels], flag: str, notes: list[str], optional: bool
+    rules: Iterable[str], labels: Iterable[str], flag: str, notes: list[str], optional: bool
 ) -> dict[str, str]:
     """Each label that a rule (a label or a range of numbers) covers, with that rule."""
-    present = sorted({label for row in labels if row for label in row})
+    present = sorted(labels)
     spellings = defaultdict(list)
     for label in present:
         spellings[label_key(label)].append(label)
@@ -173,7 +174,7 @@ def match_rules(
 
 def check_classes(labels: Sequence[Labels], where: str, known: Sequence[str] = ()) -> None:
     """Refuse labels that are too many, or that are really ids or free text."""
-    counts = Counter(label for row in labels if row for label in row)
+    counts = count_labels(labels)
     uses = counts.total()
     if uses >= 8 and len(counts) > 0.8 * uses and counts.keys().isdisjoint(known):
         raise GistlineError(

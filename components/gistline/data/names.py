@@ -17,12 +17,13 @@ CERTAIN_LABEL_NAMES = frozenset(
 VERDICT_NAMES = frozenset(
     "sentiment polarity rating ratings star stars score overall 情感 评分 評分".split()  # noqa: SIM905
 )
-# The others often describe the product or the sender, so they are preferred to no other column.
-LIKELY_LABEL_NAMES = VERDICT_NAMES | frozenset(
+# The added names often describe the product or the sender, so they win no tie with another column.
+_LIKELY_LABEL_NAMES = VERDICT_NAMES | frozenset(
     """category categories tag tags intent topic topics emotion genre genres classes kategorie
     categoria catégorie etiqueta 类别 分类 類別 分類""".split()  # noqa: SIM905
 )
-KNOWN_NAMES = TEXT_NAMES | CERTAIN_LABEL_NAMES | LIKELY_LABEL_NAMES | {"id", "title"}
+LABEL_NAMES = CERTAIN_LABEL_NAMES | _LIKELY_LABEL_NAMES
+KNOWN_NAMES = TEXT_NAMES | LABEL_NAMES | {"id", "title"}
 # These often have few values, and are about a row without being its class.
 _BOOKKEEPING_WORDS = frozenset(
     "id uuid index hash url date time timestamp split fold answer annotator".split()  # noqa: SIM905
@@ -48,5 +49,4 @@ def is_bookkeeping(name: str) -> bool:
 
 def numbers_labels(name: str) -> bool:
     """Whether the name is that of a label's number, as "Class Index" and category_id are."""
-    kind = last_word(re.sub(r"(?i)(id|index)$", "", name))
-    return kind in CERTAIN_LABEL_NAMES or kind in LIKELY_LABEL_NAMES
+    return last_word(re.sub(r"(?i)(id|index)$", "", name)) in LABEL_NAMES

@@ -23,18 +23,18 @@ _IDENTIFIER = re.compile(
 
 
 class Profile:
-    """What the filled cells of one column look like. Each measure is taken when first needed."""
+    """What the filled cells of one column look like. Slow measures are taken when first needed."""
 
     def __init__(self, position: int, name: str, cells: Sequence[Any]) -> None:
-        self.position = position
-        self.name = name
-        self._cells = cells
-
-    @cached_property
-    def _counts(self) -> Counter[str]:
-        """How often each value occurs, with lists and objects printed as JSON."""
-        counts = Counter(cell if type(cell) is str else cell_text(cell) for cell in self._cells)
-        return Counter({value: count for value, count in counts.items() if not is_blank(value)})
+        self.position, self.name, self._cells = position, name, cells
+        # The last word of the column's name says what it holds.
+        self.last_word = names.last_word(name)
+        self.named_as_text = self.last_word in names.TEXT_NAMES
+        self.named_as_label = self.last_word in names.LABEL_NAMES
+        counts = Counter(cell if type(cell) is str else cell_text(cell) for cell in cells)
+        self._counts = {value: count for value, count in counts.items() if not is_blank(value)}
+        # How many cells are not blank, and how many different values they hold.
+        self.filled, self.distinct = sum(self._counts.values()), len(self._counts)
 
     @cached_property
     def _phrases(self) -> Counter[str]:
@@ -46,16 +46,6 @@ class Profile:
             if opening and not figure and not opening.startswith(_STRUCTURED):
                 phrases[opening] += count
         return phrases
-
-    @cached_property
-    def filled(self) -> int:
-        """The number of cells that are not blank."""
-        return self._counts.total()
-
-    @property
-    def distinct(self) -> int:
-        """The number of different values."""
-        return len(self._counts)
 
     @cached_property
     def words(self) -> float:
@@ -78,10 +68,10 @@ class Profile:
     @cached_property
     def _classes(self) -> Counter[str]:
         """How often each label would occur, if this were the label column."""
-        found = find_separator(self._counts)
+        separator, _ = find_separator(self._counts)
         classes: Counter[str] = Counter()
         for value, count in self._counts.items():
-            for label in parse_cell(value, found.mark if found else None) or ():
+            for label in parse_cell(value, separator) or ():
                 classes[label_key(label)] += count
         return classes
 
@@ -96,22 +86,6 @@ class Profile:
         """Whether most values are long numbers, codes or e-mail addresses."""
         found = sum(bool(_IDENTIFIER.fullmatch(label[:100])) for label in self._classes)
         return found > len(self._classes) / 2
-
-    @cached_property
-    def last_word(self) -> str:
-        """The last word of the column's name, which says what it holds."""
-        return names.last_word(self.name)
-
-    @property
-    def named_as_text(self) -> bool:
-        """Whether the name is a usual one for a text."""
-        return self.last_word in names.TEXT_NAMES
-
-    @property
-    def named_as_label(self) -> bool:
-        """Whether the name is a usual one for a label."""
-        word = self.last_word
-        return word in names.CERTAIN_LABEL_NAMES or word in names.LIKELY_LABEL_NAMES
 
 
 @dataclass

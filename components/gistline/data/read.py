@@ -1,7 +1,6 @@
 """Files to a `Dataset`: opens the tables, chooses their columns and accounts for every row."""
 
 from collections import defaultdict
-from dataclasses import replace
 from typing import Any
 
 from gistline.data.cats import Judged
@@ -21,7 +20,7 @@ from gistline.data.phrases import counted, listed, rows_named
 from gistline.data.profiles import Sample
 from gistline.data.source import plain_name
 from gistline.data.split import balance, coverage_warnings
-from gistline.data.table import Row, Table
+from gistline.data.table import Row, Table, with_columns
 from gistline.errors import GistlineError
 
 _SAMPLE_ROWS = 1000
@@ -41,19 +40,18 @@ def read_splits(paths: Paths, options: ReadOptions = _DEFAULTS) -> tuple[Dataset
     """
     train, held_out = read_tables(open_tables(paths, options), options)
     test = None
-    if any(held_out) and not all(held_out):
-        test = train.take(index for index, held in enumerate(held_out) if held)
-        train = train.take(index for index, held in enumerate(held_out) if not held)
+    if 0 < len(held_out) < len(train):
+        test = train.take(sorted(held_out))
+        train = train.take(index for index in range(len(train)) if index not in held_out)
         test.notes = []
         train.notes.append(f"The input sets {counted(len(test), 'row')} apart for testing.")
         train.notes += coverage_warnings(train, test)
     return (balance(train, options.seed) if options.balance else train), test
 
 
-def read_tables(tables: list[Table], options: ReadOptions) -> tuple[Dataset, list[bool]]:
-    """All usable rows, and for each whether the input sets it apart for testing."""
+def read_tables(tables: list[Table], options: ReadOptions) -> tuple[Dataset, set[int]]:
+    """All usable rows, and the positions of those that the input sets apart for testing."""
     dataset = Dataset([], [], columns={name: [] for name in options.keep})
-    held_out: list[bool] = []
     groups = _gather(tables, options)
     dataset.notes += dict.fromkeys(note for table in tables for note in table.notes)
     sources: list[LabelSource] = []
@@ -63,7 +61,6 @@ def read_tables(tables: list[Table], options: ReadOptions) -> tuple[Dataset, lis
         source, answers = _append(dataset, group, options)
         sources.append(source)
         judged += answers
-        held_out += group.held_out
     names = listed(dict.fromkeys(table.name for table in tables), 3)
     if not dataset.texts:
         raise GistlineError(f"{names} has no rows with text in them.")
@@ -71,8 +68,9 @@ def read_tables(tables: list[Table], options: ReadOptions) -> tuple[Dataset, lis
     pairs = zip(dataset.rows, dataset.texts, strict=True)
     if invalid := [row for row, text in pairs if REPLACEMENT in text]:
         dataset.notes.append(invalid_byte_note(invalid))
-    kept = settle_labels(dataset, judged, sources, names, options)
-    return dataset.take(kept), [held_out[index] for index in kept]
+    dataset = dataset.take(settle_labels(dataset, judged, sources, names, options))
+    held_out = set().union(*(group.held_out for group in groups))
+    return dataset, {index for index, row in enumerate(dataset.rows) if row in held_out}
 
 
 def _gather(tables: list[Table], options: ReadOptions) -> list[Export]:
@@ -81,28 +79,27 @@ def _gather(tables: list[Table], options: ReadOptions) -> list[Export]:
     groups: dict[tuple[str, ...], Export] = {}
     for table in tables:
         header = extra_header_rows(table)
-        rows = list(table.rows())[len(header) :]
         if header:
             table.notes.append(f"{table.name}: skipped {rows_named(header)} of Qualtrics' header.")
+        if "file" in (options.label, *options.keep) and find_column(table, "file") is None:
+            table = with_columns(table, {"file": plain_name(table.name).stem})
+        rows = list(table.rows())[len(header) :]
         if table.schemaless:
             for _, cells in rows:
                 cells += [None] * (len(table.columns) - len(cells))
-        if "file" in (options.label, *options.keep) and find_column(table, "file") is None:
-            stem = plain_name(table.name).stem
-            rows = [(row, [*cells, stem]) for row, cells in rows]
-            table = replace(table, columns=[*table.columns, "file"])
         if several:
             rows = [(f"{table.name}:{row}", cells) for row, cells in rows]
         group = groups.setdefault(tuple(table.columns), Export(table))
         group.rows += rows
-        group.held_out += [table.held_out] * len(rows)
+        if table.held_out:
+            group.held_out.update(row for row, _ in rows)
     return [group for group in groups.values() if group.rows]
 
 
 def _append(
     dataset: Dataset, group: Export, options: ReadOptions
 ) -> tuple[LabelSource, list[Judged]]:
-    """Add a group's usable rows, with their labels as spelt, and leave it only those rows.
+    """Add a group's usable rows, with their labels as spelt.
 
     Gives where the labels came from, and the labels that each row answers for.
     """
@@ -125,8 +122,7 @@ def _append(
     notes += group.notes
 
     start = len(dataset)
-    group.keep(_append_texts(dataset, group, text))
-    rows = group.rows
+    rows = _append_texts(dataset, group, text)
     notes += _spill_notes(table, rows, text, label)
     labels, judged = label_cells(table, rows, label, options, notes)
     dataset.labels += labels
@@ -135,11 +131,11 @@ def _append(
     for name, values in dataset.columns.items():
         (position,) = require_columns(table, [name], None)
         values += [cells[position] for _, cells in rows]
-    return LabelSource(table.name, label_name, slice(start, len(dataset))), judged
+    return (table.name, label_name, slice(start, len(dataset))), judged
 
 
-def _append_texts(dataset: Dataset, group: Export, text: list[int]) -> list[int]:
-    """Add the texts of the rows that are examples, and give those rows' positions."""
+def _append_texts(dataset: Dataset, group: Export, text: list[int]) -> list[Row]:
+    """Add the texts of the rows that are examples, and give those rows."""
     usable, skipped = [], defaultdict(list)
     for index, (row, cells) in enumerate(group.rows):
         content = join_text(cells, text)
@@ -150,7 +146,7 @@ def _append_texts(dataset: Dataset, group: Export, text: list[int]) -> list[int]
         elif index == len(group.rows) - 1 and _is_total(content, cells):
             skipped["a total"].append(row)
         else:
-            usable.append(index)
+            usable.append((row, cells))
             dataset.texts.append(content)
             dataset.rows.append(row)
     dataset.notes += [f"Skipped {rows_named(rows)}: {reason}." for reason, rows in skipped.items()]

@@ -1,5 +1,6 @@
 """Finds the texts that are the same but for case and spacing."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,18 +17,13 @@ def repeat_groups(texts: Sequence[str]) -> np.ndarray:
     keys = [_squeeze(text[-2 * _ENDING_LENGTH :])[-_ENDING_LENGTH:] for text in texts]
     for index in [index for index, key in enumerate(keys) if len(key) < _ENDING_LENGTH]:
         keys[index] = _squeeze(texts[index])[-_ENDING_LENGTH:]
-    endings = _number(keys)
+    counts = Counter(keys)
     firsts = np.arange(len(texts))
     seen: dict[str, int] = {}
-    for index in np.flatnonzero(np.bincount(endings)[endings] > 1).tolist():
+    for index in [index for index, key in enumerate(keys) if counts[key] > 1]:
         firsts[index] = seen.setdefault(_squeeze(texts[index]), index)
     return (np.cumsum(firsts == np.arange(len(texts))) - 1)[firsts]
 
 
 def _squeeze(text: str) -> str:
     return "".join(text.split()).casefold()
-
-
-def _number(keys: Sequence[str]) -> np.ndarray:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from gistline.data.cells import NUMBER
@@ -13,32 +12,18 @@ _MARKS = "|;,#"
 _STRUCTURED = ("[", *PRINTED_OBJECTS)
 
 
-@dataclass(frozen=True)
-class Separator:
-    """A mark that seems to join labels. If it is not `certain`, the user has to decide."""
-
-    mark: str
-    certain: bool
-    example: str
-
-
-def find_separator(cells: Iterable[Any], known: Sequence[str] = ()) -> Separator | None:
-    """The mark whose parts also occur apart from each other, if there is one.
+def find_separator(cells: Iterable[Any], known: Sequence[str] = ()) -> tuple[str | None, str]:
+    """The mark whose parts also occur apart, if any, and a cell to ask about if that is in doubt.
 
     A model's `known` labels decide it, even in a file too short for anything to recur.
     """
     values = {cell for cell in cells if isinstance(cell, str) and not cell.startswith(_STRUCTURED)}
     keys = set(map(label_key, known))
-    doubtful = None
-    for mark in _MARKS:
-        if found := _weigh(mark, values, keys):
-            if found.certain:
-                return found
-            doubtful = doubtful or found
-    return doubtful
+    found = filter(None, (_weigh(mark, values, keys) for mark in _MARKS))
+    return min(found, key=lambda it: bool(it[1]), default=(None, ""))
 
 
-def _weigh(mark: str, values: set[str], known: set[str]) -> Separator | None:
+def _weigh(mark: str, values: set[str], known: set[str]) -> tuple[str, str] | None:
     marked = [value for value in values if mark in value]
     # A decimal comma joins nothing.
     if all(NUMBER.fullmatch(value) and value.count(",") == 1 for value in marked):
@@ -51,7 +36,7 @@ def _weigh(mark: str, values: set[str], known: set[str]) -> Separator | None:
     if not joined or not known.isdisjoint(map(label_key, joined)):
         return None
     if any(known >= parts[value] for value in joined):
-        return Separator(mark, True, joined[0])
+        return mark, ""
     combinations = set(parts.values())
     uses = Counter(part for combination in combinations for part in combination)
     # Clauses of free text seldom recur, so most would be used only once.
@@ -67,5 +52,5 @@ def _weigh(mark: str, values: set[str], known: set[str]) -> Separator | None:
         return None
     most = sum(count >= (1 if lenient else 2) for count in apart.values()) > len(joined) / 2
     if most and (also_alone or len(joined) >= 5):
-        return Separator(mark, True, joined[0])
-    return Separator(mark, False, lists[0]) if lists else None
+        return mark, ""
+    return (mark, lists[0]) if lists else None

@@ -46,7 +46,7 @@ def _shingles(
             if letter >= _FIRST_IDEOGRAPH:
                 words[count] = word << np.uint64(16) | letter
                 word, count, was_letter = letter, count + one, zero
-            else:  # The end of a word is too hard to predict to branch on.
+            else:  # Arithmetic is faster here than an `if` at the end of each word.
                 words[count], is_letter = word, np.uint64(letter != 0)
                 count += was_letter & ~is_letter
                 rotated = word << np.uint64(5) | word >> np.uint64(59)

@@ -48,11 +48,6 @@ class Source:
             return cls(str(path), path.stat().st_size, lambda: path.open("rb"))
 
     @classmethod
-    def from_bytes(cls, name: str, content: bytes) -> "Source":
-        """Bytes that are in memory already."""
-        return cls(name, len(content), lambda: io.BytesIO(content))
-
-    @classmethod
     def from_stream(cls, name: str, stream: IO[bytes]) -> "Source":
         """Copy a pipe to a private file, since telling its format means reading it twice."""
         with tempfile.NamedTemporaryFile(prefix="gistline-", delete=False) as copy:
@@ -74,12 +69,14 @@ class Source:
     def open(self) -> Iterator[IO[bytes]]:
         """The bytes, decompressed if need be, from start to end."""
         with reading(self.name), self.open_raw() as raw:
-            decompressor = _decompressor(raw)
-            if decompressor is None:
-                yield raw
-            else:
-                with decompressor(raw) as expanded:
-                    yield io.BufferedReader(_Bounded(expanded, self), _BUFFER_BYTES)
+            start = raw.read(8)
+            raw.seek(0)
+            for magic, decompressor in _DECOMPRESSORS.items():
+                if re.match(magic, start):
+                    with decompressor(raw) as expanded:
+                        yield io.BufferedReader(_Bounded(expanded, self), _BUFFER_BYTES)
+                    return
+            yield raw
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
@@ -122,12 +119,6 @@ def damaged(name: str, cause: object) -> GistlineError:
     return GistlineError(f"{name} is damaged or cut short ({detail}). Save or copy it again.")
 
 
-def _decompressor(raw: IO[bytes]) -> Callable[[IO[bytes]], Any] | None:
-    start = raw.read(8)
-    raw.seek(0)
-    return next((tool for magic, tool in _DECOMPRESSORS.items() if re.match(magic, start)), None)
-
-
 class _Bounded(io.RawIOBase):
     """A decompressing stream that stops at the limit on expansion."""
 
@@ -135,9 +126,11 @@ class _Bounded(io.RawIOBase):
         self._stream, self._source, self._count = stream, source, 0
 
     def readable(self) -> bool:
+        """Always true."""
         return True
 
     def readinto(self, buffer: Any) -> int:
+        """Fill the buffer, and refuse the source once it has expanded too far."""
         size = self._stream.readinto(buffer)
         self._count += size
         check_expansion(self._source.name, self._source.size, self._count)

@@ -8,7 +8,6 @@ import numpy as np
 from gistline.data.copies import copy_groups
 from gistline.data.dataset import Dataset
 from gistline.data.phrases import counted, listed
-from gistline.data.repeats import repeat_groups as repeat_groups
 from gistline.errors import GistlineError
 
 

@@ -10,7 +10,7 @@ from gistline.data.columns import choose_text, join_text
 from gistline.data.decoding import REPLACEMENT, invalid_byte_note
 from gistline.data.exports.qualtrics import extra_header_rows
 from gistline.data.inputs import Paths, open_tables, path_list
-from gistline.data.limits import check_text_lengths
+from gistline.data.limits import MAX_TEXT_CHARACTERS, check_text_lengths
 from gistline.data.options import ReadOptions
 from gistline.data.profiles import Sample
 from gistline.data.table import Table
@@ -21,11 +21,10 @@ _DEFAULTS = ReadOptions()
 
 @dataclass
 class RowBatch:
-    """Parallel lists: each row's cells, its text (empty if it has none) and where it came from."""
+    """Parallel lists: each row's cells, and its text, which is empty if it has none."""
 
     cells: list[list[Any]] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
-    rows: list[int | str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -40,7 +39,7 @@ class Inputs:
         kinds: dict[str, set[Any]] = defaultdict(set)
         for table in self.tables:
             for name, found in _column_types(table).items():
-                kinds[name] |= found
+                kinds[name] |= found - {type(None)}
         self.columns = list(kinds)
         # Each column's Python or Arrow types, for the outputs that must declare one.
         self.types = dict(kinds)
@@ -71,21 +70,19 @@ class Inputs:
             for row, cells in table.rows():
                 text = "" if row in header else join_text(cells, positions)
                 if not aligned:
-                    cells = list(
-                        map(dict(zip(table.columns, cells, strict=True)).get, self.columns)
-                    )
+                    named = dict(zip(table.columns, cells, strict=True))
+                    cells = list(map(named.get, self.columns))
+                if len(text) > MAX_TEXT_CHARACTERS:
+                    check_text_lengths([text], [row])
                 if REPLACEMENT in text:
                     self._invalid.append(row)
                 batch.cells.append(cells)
                 batch.texts.append(text)
-                batch.rows.append(row)
                 characters += len(text)
                 if characters >= max_characters or len(batch.texts) >= max_rows:
-                    check_text_lengths(batch.texts, batch.rows)
                     yield batch
                     batch, characters = RowBatch(), 0
         if batch:
-            check_text_lengths(batch.texts, batch.rows)
             yield batch
 
 
@@ -100,7 +97,7 @@ def _column_types(table: Table) -> dict[str, set[Any]]:
         return {name: {table.types.get(name, str)} for name in table.columns}
     shapes = {tuple(map(type, cells)) for _, cells in table.rows()}
     return {
-        name: {shape[position] for shape in shapes if position < len(shape)} - {type(None)}
+        name: {shape[position] for shape in shapes if position < len(shape)}
         for position, name in enumerate(table.columns)
         if name not in table.nested
     }

@@ -1,8 +1,8 @@
 """The one shape that every input format is read into."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 # Where the user finds the row (its number, or a file name), and its cells.
@@ -17,7 +17,7 @@ class Table:
     format: str
     columns: list[str]
     # Each call starts again from the first row. A row has one cell for each column.
-    rows: Callable[[], Iterator[Row]]
+    rows: Callable[[], Iterable[Row]] = list
     encoding: str | None = None
     # Reading the rows may add to these.
     notes: list[str] = field(default_factory=list)
@@ -39,6 +39,22 @@ class Table:
     sheet: str | None = None
     # The header's row number, as a spreadsheet shows it. None if there is no header.
     header_row: int | None = None
+
+
+def with_columns(table: Table, constants: dict[str, Any]) -> Table:
+    """The table with more columns, each of one value. A column that it has already is kept."""
+    added = {name: value for name, value in constants.items() if name not in table.columns}
+    if not added:
+        return table
+    if table.schemaless:
+        for _ in table.rows():  # Any record may add a column, so find them all first.
+            pass
+    return replace(
+        table,
+        columns=[*table.columns, *added],
+        rows=lambda: ((row, [*cells, *added.values()]) for row, cells in table.rows()),
+        types=table.types | {name: type(value) for name, value in added.items()},
+    )
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

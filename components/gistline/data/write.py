@@ -2,7 +2,7 @@
 
 import gzip
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, cast
@@ -10,15 +10,12 @@ from typing import IO, Any, cast
 from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
 from gistline.data.outputs import output_file
-from gistline.data.phrases import listed
 from gistline.data.source import plain_suffix
 from gistline.data.stream import Inputs, RowBatch
 from gistline.data.table import unused_name
 from gistline.data.writers import WriteRows
 from gistline.data.writers.delimited import delimited_writer
-from gistline.data.writers.excel import excel_writer
 from gistline.data.writers.jsonlines import jsonlines_writer
-from gistline.data.writers.parquet import parquet_writer
 from gistline.errors import GistlineError
 
 FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet")
@@ -29,54 +26,30 @@ _SYNONYMS = {"json": "jsonl", "ndjson": "jsonl", "txt": "tsv", "xlsm": "xlsx"}
 class ResultWriter:
     """Writes the input's rows with the result columns after them."""
 
-    # The result columns' names, changed where the input has the same name.
-    added: list[str]
     # Complete once the output is closed.
     notes: list[str]
-    # Takes a batch and, for each added column, its values.
-    write_columns: Callable[[RowBatch, list[Sequence[Any]]], None]
+    write_rows: WriteRows
 
     def write(self, batch: RowBatch, results: Sequence[Sequence[Any]]) -> None:
         """`results` has a list or an array for each added column, with one value a row."""
         columns = [values.tolist() if hasattr(values, "tolist") else values for values in results]
-        self.write_columns(batch, columns)
+        self.write_rows([cells + new for cells, *new in zip(batch.cells, *columns, strict=True)])
 
 
 @contextmanager
 def write_results(
     path: PathLike | None, inputs: Inputs, added: Sequence[str], format: str | None = None
 ) -> Iterator[ResultWriter]:
-    """Open the output of a prediction. None or "-" is standard output.
-
-    One workbook that is written as a workbook comes back whole, and a CSV keeps its separator.
-    """
+    """Open the output of a prediction. None or "-" is standard output."""
     columns, notes = list(inputs.columns), []
     for name in added:
         columns.append(unused_name(name, columns))
         if columns[-1] != name:
             notes.append(f'The input has a column "{name}", so ours is "{columns[-1]}".')
-    added = columns[len(inputs.columns) :]
-    name = "-" if path is None else str(path)
-    if _choose_format(name, format) == "xlsx" and _keeps_workbook(name, inputs, notes):
-        with _into_workbook(name, inputs, added, notes) as writer:
-            yield writer
-        return
-    separator = _separator(inputs)
     with write_table(
-        path,
-        columns,
-        format=format,
-        inputs=inputs.paths,
-        types=inputs.types,
-        notes=notes,
-        separator=separator,
-        all_text=all(table.separator for table in inputs.tables),
+        path, columns, format=format, inputs=inputs.paths, notes=notes, source=inputs
     ) as write_rows:
-
-        def write(batch: RowBatch, results: list[Sequence[Any]]) -> None:
-            write_rows([cells + new for cells, *new in zip(batch.cells, *results, strict=True)])
-
-        yield ResultWriter(added, notes, write)
+        yield ResultWriter(notes, write_rows)
 
 
 @contextmanager
@@ -86,39 +59,47 @@ def write_table(
     *,
     format: str | None = None,
     inputs: Iterable[PathLike] = (),
-    types: Mapping[str, set[Any]] | None = None,
     notes: list[str] | None = None,
-    separator: str = ",",
-    all_text: bool = False,
+    source: Inputs | None = None,
 ) -> Iterator[WriteRows]:
     """Give a function that takes rows. The file appears when the block ends without an error.
 
-    separator: That of a CSV output, or of the CSV that the rows came from.
-    all_text: The rows came from a file that has no types, so a workbook looks for numbers in them.
+    source: What the rows are read from. Its types, its separator or its whole workbook are kept.
     """
     name = "-" if path is None else str(path)
     format = _choose_format(name, format)
-    if plain_suffix(name) == ".xlsm":
-        raise GistlineError(
-            f"Cannot write {name}, as there are no macros to keep. End it in .xlsx."
-        )
     notes = [] if notes is None else notes
+    tables = source.tables if source else []
+    copies = source and format == "xlsx" and _keeps_workbook(name, source, notes)
+    if plain_suffix(name) == ".xlsm" and not copies:
+        raise GistlineError(f"Cannot write {name}: there are no macros to keep. End it in .xlsx.")
+    # Asking for CSV from a TSV file, or from files with several separators, means commas.
+    found = {table.separator for table in tables if table.separator}
+    separator = found.pop() if len(found) == 1 and found != {"\t"} else ","
     with _open_output(name, inputs) as stream:
-        if format == "xlsx":
+        if source and copies:
+            from gistline.data.writers.workbook import workbook_writer
+
+            writer = workbook_writer(stream, columns, notes, source.paths[0], tables[0])
+        elif format == "xlsx":
+            from gistline.data.writers.excel import excel_writer
+
             # Spreadsheets separate by semicolons where the comma is the decimal mark.
             decimal_mark = "," if separator == ";" else "."
+            all_text = tables and all(table.separator for table in tables)
             writer = excel_writer(stream, columns, notes, decimal_mark if all_text else None)
         elif format == "parquet":
-            writer = parquet_writer(stream, columns, types or {})
+            from gistline.data.writers.parquet import parquet_writer
+
+            writer = parquet_writer(stream, columns, source.types if source else {})
         elif format == "jsonl":
             writer = jsonlines_writer(stream, columns)
         else:
             if name.lower().endswith(".csv"):
                 # Without the mark, Excel reads UTF-8 as the system's own code page.
                 stream.write("\ufeff".encode())
-            writer = delimited_writer(
-                stream, columns, separator if format == "csv" else "\t", notes
-            )
+            separator = separator if format == "csv" else "\t"
+            writer = delimited_writer(stream, columns, separator, notes)
         with writer as write_rows:
             yield write_rows
 
@@ -142,12 +123,6 @@ def write_dataset(dataset: Dataset, path: PathLike) -> None:
         write([[text, label] for text, label in zip(dataset.texts, labels, strict=True)])
 
 
-def _separator(inputs: Inputs) -> str:
-    """The separator that the inputs share. Asking for CSV from a TSV file means commas."""
-    found = {table.separator for table in inputs.tables if table.separator}
-    return found.pop() if len(found) == 1 and found != {"\t"} else ","
-
-
 def _keeps_workbook(name: str, inputs: Inputs, notes: list[str]) -> bool:
     """Whether the output can be a copy of the input. If a workbook's cannot, a note says why."""
     if not any(table.sheet for table in inputs.tables):
@@ -163,27 +138,6 @@ def _keeps_workbook(name: str, inputs: Inputs, notes: list[str]) -> bool:
         f"sheets. To keep those, {advice}."
     )
     return False
-
-
-@contextmanager
-def _into_workbook(
-    name: str, inputs: Inputs, added: list[str], notes: list[str]
-) -> Iterator[ResultWriter]:
-    from gistline.data.writers.workbook import write_workbook
-
-    (table,) = inputs.tables
-    rows: dict[int, Sequence[Any]] = {}
-    if table.header_row:
-        rows[table.header_row] = added
-    else:
-        notes.append(f"The sheet has no header. The added columns are {listed(added)}.")
-
-    def collect(batch: RowBatch, results: list[Sequence[Any]]) -> None:
-        rows.update((int(row), new) for row, *new in zip(batch.rows, *results, strict=True))
-
-    with _open_output(name, inputs.paths) as stream:
-        yield ResultWriter(added, notes, collect)
-        write_workbook(stream, inputs.paths[0], table, rows)
 
 
 def _choose_format(name: str, stated: str | None) -> str:

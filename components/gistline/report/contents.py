@@ -8,7 +8,7 @@ import numpy as np
 
 from gistline.data.dataset import Dataset
 from gistline.data.fingerprint import was_trained_on
-from gistline.data.split import repeat_groups
+from gistline.data.repeats import repeat_groups
 from gistline.errors import GistlineError
 from gistline.native.threads import in_parallel
 from gistline.report.mistakes import ShownMistake, confident_mistakes

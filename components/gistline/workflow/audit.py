@@ -18,7 +18,7 @@ from gistline.data.inputs import Paths, path_list
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import log_notes
 from gistline.data.read import read_dataset, read_splits
-from gistline.data.split import repeat_groups
+from gistline.data.repeats import repeat_groups
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
 from gistline.fitting import normalization_of

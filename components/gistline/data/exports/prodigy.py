@@ -91,10 +91,10 @@ def _gather_answers(export: Export, label: int, answer: int) -> None:
     text = columns.index("text") if "text" in columns else None
     answers: dict[object, dict[str, bool]] = {}
     kept = []
-    for index, (_, cells) in enumerate(export.rows):
-        key = index if text is None else (cell_text(cells[text]), export.held_out[index])
+    for index, (row, cells) in enumerate(export.rows):
+        key = index if text is None else (cell_text(cells[text]), row in export.held_out)
         if key not in answers:
-            kept.append(index)
+            kept.append((row, cells))
         cats = answers.setdefault(key, {})
         if cells[label] is not None:
             cats[cell_text(cells[label])] = cells[answer] == "accept"
@@ -103,4 +103,4 @@ def _gather_answers(export: Export, label: int, answer: int) -> None:
         f"Read {counted(len(export.rows), 'task')} as yes/no answers about "
         f"{counted(len(kept), 'text')}."
     )
-    export.keep(kept)
+    export.rows = kept

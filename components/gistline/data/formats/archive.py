@@ -4,7 +4,6 @@ import io
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -24,26 +23,20 @@ _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800
 _NAME_ENCODINGS = ("utf-8", "cp850", "cp866", "gb18030", "big5hkscs", "cp932", "cp949")
 
 
-def folder_members(folder: Path) -> Members:
+def folder_members(folder: Path, visited: tuple[Path, ...] = ()) -> Members:
     """The visible files at any depth, also behind symbolic links."""
+    members: Members = {}
     with reading(str(folder)):
-        return dict(_walk(folder, (), (folder.resolve(),)))
-
-
-def _walk(
-    folder: Path, parts: tuple[str, ...], visited: tuple[Path, ...]
-) -> Iterator[tuple[tuple[str, ...], Source]]:
-    for path in folder.iterdir():
-        if not _is_visible((path.name,)):
-            continue
-        if path.is_dir():
-            # A link back to a folder that is being read, or to one above it, would never end.
-            target = path.resolve()
-            if not any(earlier.is_relative_to(target) for earlier in visited):
-                yield from _walk(path, (*parts, path.name), (*visited, target))
-        elif path.is_file() or not path.exists():
+        visited = (*visited, folder.resolve())
+        for path in filter(lambda path: _is_visible((path.name,)), folder.iterdir()):
             # A broken link is an error, since it may have been a label's folder.
-            yield (*parts, path.name), Source.from_path(path)
+            if path.is_file() or not path.exists():
+                members[(path.name,)] = Source.from_path(path)
+            # A link back to a folder that is being read, or to one above it, would never end.
+            elif path.is_dir() and not any(it.is_relative_to(path.resolve()) for it in visited):
+                for parts, source in folder_members(path, visited).items():
+                    members[(path.name, *parts)] = source
+    return members
 
 
 def zip_members(source: Source, encoding: str | None = None) -> Members | None:
@@ -61,9 +54,9 @@ def zip_members(source: Source, encoding: str | None = None) -> Members | None:
         return None
     if "word/document.xml" in archive.namelist():
         raise GistlineError(f"{source.name} is a Word document. Save it as plain text.")
-    members = {}
-    for entry, path in zip(entries, _zip_names(source, entries, encoding), strict=True):
-        parts = _parts(path)
+    members, paths = {}, _zip_names(source.name, entries, encoding)
+    for entry in entries:
+        parts = _parts(paths.get(entry.filename, entry.filename))
         if entry.flag_bits & _ENCRYPTED:
             raise GistlineError(f"{source.name} has a password. Unpack it, and pass the folder.")
         if not entry.is_dir() and _is_visible(parts):
@@ -81,7 +74,8 @@ def tar_members(source: Source) -> Members:
             _check_size(source, count, size)
             parts = _parts(entry.name)
             if entry.isfile() and _is_visible(parts) and (file := archive.extractfile(entry)):
-                members[parts] = Source.from_bytes("/".join((source.name, *parts)), file.read())
+                name = "/".join((source.name, *parts))
+                members[parts] = Source(name, entry.size, partial(io.BytesIO, file.read()))
         # tarfile takes a cut between two files for the end, which is properly a block of zeros.
         if archive.fileobj.tell() < archive.offset + tarfile.BLOCKSIZE:
             raise EOFError("the archive has no end")
@@ -97,16 +91,16 @@ def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
         raise OSError("its compression is not supported; unpack the archive first") from error
 
 
-def _zip_names(source: Source, entries: list[zipfile.ZipInfo], stated: str | None) -> list[str]:
-    """Each entry's path. One that is not marked as UTF-8 is in the code page of its maker."""
+def _zip_names(archive: str, entries: list[zipfile.ZipInfo], stated: str | None) -> dict[str, str]:
+    """The true path of each entry that is not marked as UTF-8, but is in its maker's code page."""
     # zipfile decodes such a path as cp437, which can be undone.
     unmarked = {
-        entry: entry.orig_filename.encode("cp437")
+        entry.filename: entry.orig_filename.encode("cp437")
         for entry in entries
         if not entry.flag_bits & _UTF8_NAMES and not entry.orig_filename.isascii()
     }
     if not unmarked:
-        return [entry.filename for entry in entries]
+        return {}
     names = {name for path in unmarked.values() for name in path.split(b"/") if not name.isascii()}
     found = detect_encoding(b"\n".join([*sorted(names), b""]), _NAME_ENCODINGS)
     # A doubtful answer will do if it is the zip format's default, or if no folder's name, which
@@ -116,15 +110,10 @@ def _zip_names(source: Source, entries: list[zipfile.ZipInfo], stated: str | Non
     encoding = stated if doubtful else found.encoding or "cp437"
     if encoding is None:
         raise GistlineError(
-            f"Cannot tell the encoding of the names in {source.name}. Unpack it and pass the "
+            f"Cannot tell the encoding of the names in {archive}. Unpack it and pass the "
             "folder, or give --encoding if the names and the texts have the same one."
         )
-    return [
-        unmarked[entry].decode(codec_name(encoding), "replace")
-        if entry in unmarked
-        else entry.filename
-        for entry in entries
-    ]
+    return {name: path.decode(codec_name(encoding), "replace") for name, path in unmarked.items()}
 
 
 def _check_size(source: Source, count: int, size: int) -> None:

@@ -2,11 +2,12 @@
 
 import csv
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from gistline.data.decoding import TextSource
 from gistline.data.formats.dialect import Dialect
-from gistline.data.formats.grid import SAMPLE_ROWS, find_layout
+from gistline.data.formats.grid import SAMPLE_ROWS, grid_table
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import rows_named
 from gistline.data.table import Row, Table
@@ -16,16 +17,16 @@ from gistline.errors import GistlineError
 def read_delimited(text: TextSource, dialect: Dialect, options: ReadOptions) -> Table:
     """A table with a row for each record. Only a record that is not valid is repaired."""
     sample = list(islice(_records(text, dialect, []), SAMPLE_ROWS))
-    layout = find_layout(text.name, sample, options)
-    width = len(layout.columns)
-    whole = [cells for cells in sample[layout.skip :] if len(cells) == width]
+    table = grid_table(text.name, "tsv" if dialect.separator == "\t" else "csv", sample, options)
+    width, skip = len(table.columns), table.header_row or 0
+    whole = [cells for cells in sample[skip:] if len(cells) == width]
     longest = max(range(width), key=lambda column: sum(len(cells[column]) for cells in whole))
 
     def rows() -> Iterator[Row]:
         rejoined: list[int] = []
         suspects: list[int] = []
         records = enumerate(_records(text, dialect, suspects), 1)
-        for number, cells in islice(records, layout.skip, None):
+        for number, cells in islice(records, skip, None):
             while len(cells) > width and not cells[-1].strip():
                 cells.pop()
             if len(cells) > width:
@@ -37,29 +38,18 @@ def read_delimited(text: TextSource, dialect: Dialect, options: ReadOptions) -> 
                 cells += [""] * (width - len(cells))
             yield number, cells
         if rejoined and width > 1:
-            layout.notes.append(
+            table.notes.append(
                 f"{text.name} has too many cells in {rows_named(rejoined)}. They were taken as "
-                f'unquoted separators in "{layout.columns[longest]}".'
+                f'unquoted separators in "{table.columns[longest]}".'
             )
         if suspects:
-            layout.notes.append(
+            table.notes.append(
                 f"{text.name} has a quoted cell whose lines look like rows in "
                 f"{rows_named(suspects)}. It was read as one cell. If they are rows, remove or "
                 "double the stray quotes."
             )
 
-    kind = "tsv" if dialect.separator == "\t" else "csv"
-    return Table(
-        text.name,
-        kind,
-        layout.columns,
-        rows,
-        text.encoding,
-        layout.notes,
-        layout.unnamed,
-        separator=dialect.separator if width > 1 else None,
-        header_row=layout.header_row,
-    )
+    return replace(table, rows=rows, separator=dialect.separator if width > 1 else None)
 
 
 def _records(text: TextSource, dialect: Dialect, suspects: list[int]) -> Iterator[list[str]]:

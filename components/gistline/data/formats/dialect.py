@@ -88,7 +88,8 @@ def _valid_width(dialect: Dialect, lines: list[str]) -> int:
     if faults or len(set(map(len, rows))) != 1:
         return 0
     width = len(rows[0])
-    return 0 if width > 1 and (_is_prose(dialect, rows) or _in_single_quotes(rows[0])) else width
+    single_quoted = any(cell.startswith("'") and _is_quoted(cell) for cell in rows[0])
+    return 0 if width > 1 and (single_quoted or _is_prose(dialect, rows)) else width
 
 
 def _best_fit(dialects: list[Dialect], lines: list[str], least_agreement: float) -> Dialect | None:
@@ -136,10 +137,6 @@ def _agreement(dialect: Dialect, lines: list[str]) -> float:
     # Quotes that are still around a cell suggest another way of quoting.
     still_quoted = sum(any(map(_is_quoted, row)) for row in rows)
     return (widths[width] - still_quoted / 10) / (len(rows) + faults)
-
-
-def _in_single_quotes(row: list[str]) -> bool:
-    return any(cell.startswith("'") and _is_quoted(cell) for cell in row)
 
 
 def _is_quoted(cell: str) -> bool:

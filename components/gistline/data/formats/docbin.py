@@ -1,4 +1,4 @@
-"""spaCy's `.spacy` files: each Doc's text and `cats`. The only use of spaCy in this layer."""
+"""spaCy's `.spacy` files: each Doc's text and `cats`. No other reader imports spaCy."""
 
 import zlib
 from collections.abc import Iterator

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from functools import partial
 
 from gistline.data.decoding import decode_documents
 from gistline.data.formats.archive import Members
-from gistline.data.phrases import counted, listed
 from gistline.data.table import Row, Table
 
 Parts = tuple[str, ...]
@@ -31,24 +29,9 @@ def read_folders(name: str, members: Members, encoding: str | None) -> list[Tabl
         side, label = places[parts]
         path = "/".join(parts)
         sides.setdefault(side == "test", []).append((path, [path, text, label]))
-    notes = []
-    if strays := sorted("/".join(parts) for parts in members if parts not in texts):
-        notes.append(
-            f"{name}: skipped {counted(len(strays), 'file')} that are not texts in a label "
-            f"folder ({listed(strays)})."
-        )
     columns = ["file", "text", "label"]
     return [
-        Table(
-            name,
-            "folders",
-            columns,
-            partial(iter, rows),
-            found,
-            notes,
-            fixed_roles=True,
-            held_out=held_out,
-        )
+        Table(name, "folders", columns, rows.copy, found, fixed_roles=True, held_out=held_out)
         for held_out, rows in sorted(sides.items())
     ]
 

@@ -3,8 +3,6 @@
 Delimited files and spreadsheets share this: either may have title rows, or no header.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import mode, multimode
 from typing import Any
 
@@ -15,30 +13,17 @@ from gistline.data.limits import MAX_TITLE_ROWS, check_columns
 from gistline.data.names import name_key
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed
-from gistline.data.table import distinct_names
+from gistline.data.table import Table, distinct_names
 from gistline.errors import GistlineError
 
 SAMPLE_ROWS = 500
 
 
-@dataclass(frozen=True)
-class Layout:
-    """A table's columns, and where its rows begin."""
+def grid_table(name: str, kind: str, sample: list[list[Any]], options: ReadOptions) -> Table:
+    """The table that starts with this sample. The caller gives it the rows after `header_row`.
 
-    columns: list[str]
-    unnamed: frozenset[str]
-    notes: list[str]
-    # Counted from 1. None if there is no header.
-    header_row: int | None
-
-    @property
-    def skip(self) -> int:
-        """How many rows come before the first record. With no header, every row is a record."""
-        return self.header_row or 0
-
-
-def find_layout(name: str, sample: Sequence[Sequence[Any]], options: ReadOptions) -> Layout:
-    """The first row that spans the table is its header or its first record."""
+    The first row that spans the table is its header or its first record.
+    """
     grid = [[cell_text(cell).strip() for cell in row] for row in sample]
     used = [index for index, row in enumerate(grid) if any(row)]
     if not used:
@@ -48,22 +33,22 @@ def find_layout(name: str, sample: Sequence[Sequence[Any]], options: ReadOptions
     first, below = rows[start], rows[start + 1 :]
     width = mode(map(len, rows[start:]))
     check_columns(name, max(width, len(first)))
-    row_names = _lacks_row_numbers(first, below)
-    if not _has_header(f"{name}, row {used[start] + 1}", [""] * row_names + first, below, options):
+    header = [""] * _lacks_row_numbers(first, below) + first
+    table = Table(name, kind, [])
+    if _has_header(f"{name}, row {used[start] + 1}", header, below, options):
+        table.header_row = used[start] + 1
+        # If some rows are as wide as the header, the wider ones have unquoted separators in them.
+        if not any(len(row) == len(header) for row in below):
+            header += [""] * (width - len(header))
+        if start:
+            table.notes.append(f"{name}: skipped {counted(start, 'title row')} above the table.")
+    else:
+        header = [""] * width
         note = f"{name} has no header, so its first row is data. If it is not, give --header."
-        return _layout([""] * width, [note], None)
-    header = [""] * row_names + first
-    # If some rows are as wide as the header, the wider ones have unquoted separators in them.
-    if not any(len(row) == len(header) for row in below):
-        header += [""] * (width - len(header))
-    notes = [f"{name}: skipped {counted(start, 'title row')} above the table."] if start else []
-    return _layout(header, notes, used[start] + 1)
-
-
-def _layout(header: list[str], notes: list[str], header_row: int | None) -> Layout:
-    columns = distinct_names(title or f"column {at}" for at, title in enumerate(header, 1))
-    unnamed = frozenset(name for name, title in zip(columns, header, strict=True) if not title)
-    return Layout(columns, unnamed, notes, header_row)
+        table.notes.append(note)
+    table.columns = distinct_names(title or f"column {at}" for at, title in enumerate(header, 1))
+    table.unnamed = frozenset(table.columns[at] for at, title in enumerate(header) if not title)
+    return table
 
 
 def _first_full_row(rows: list[list[str]]) -> int:
@@ -107,7 +92,7 @@ def _has_header(where: str, row: list[str], below: list[list[str]], options: Rea
     later = [it for it in below[:5] if len(set(it)) > 1 and enough(map(is_usual_name, it))]
     if later and not any(map(is_usual_name, row)):
         raise GistlineError(
-            f"{where} is the first row, but a later row looks like a header ({listed(later[0])}). "
+            f"{where} comes first, but a later row looks like a header ({listed(later[0])}). "
             "Delete the rows above the header, or give --header or --no-header for this row."
         )
     verdict = is_header(row, below)

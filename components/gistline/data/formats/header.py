@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from statistics import fmean
 
 from gistline.data.cells import DATE, NUMBER, word_count
@@ -50,13 +51,13 @@ def _names_lone_column(cell: str, column: list[str]) -> bool | None:
         return True
     short = word_count(cell) <= 3 and not _is_sentence(cell)
     ends_in_a_name = short and last_word(cell) in TEXT_NAMES
-    lone_lower_case = short and cell.islower() and _few(column, [it.islower() for it in column])
-    lone_question = _is_question(cell) and _few(column, list(map(_is_question, column)))
+    lone_lower_case = short and cell.islower() and _few(column, str.islower)
+    lone_question = _is_question(cell) and _few(column, _is_question)
     return None if ends_in_a_name or lone_lower_case or lone_question else False
 
 
-def _few(column: list[str], matches: list[bool]) -> bool:
-    return sum(matches) < len(column) / 20
+def _few(column: list[str], matches: Callable[[str], bool]) -> bool:
+    return sum(map(matches, column)) < len(column) / 20
 
 
 def _weigh(cell: str, column: list[str]) -> int:
@@ -73,7 +74,7 @@ def _weigh(cell: str, column: list[str]) -> int:
     if is_usual_name(cell):
         return 3
     if _is_question(cell):
-        return 1 if _few(column, list(map(_is_question, column))) else -1
+        return 1 if _few(column, _is_question) else -1
     if _is_sentence(cell):
         return -3
     if 0 < len(counts) <= 10 and min(counts.values()) >= 3:

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import pyarrow
+import pyarrow.parquet
+
 from gistline.data.cells import Category, PreciseTime
 from gistline.data.source import Source, damaged
 from gistline.data.table import Row, Table, distinct_names
 
 _BATCH_ROWS = 4096
+_STRINGS = ("string", "large_string")
 
 
 def read_parquet(source: Source) -> Table:
@@ -17,12 +21,10 @@ def read_parquet(source: Source) -> Table:
         schema = file.schema_arrow
 
     def rows() -> Iterator[Row]:
-        number = 0
         with _open(source) as file:
-            for batch in file.iter_batches(_BATCH_ROWS):
-                for cells in zip(*map(_cells, batch.columns), strict=True):
-                    number += 1
-                    yield number, list(cells)
+            batches = (map(_cells, batch.columns) for batch in file.iter_batches(_BATCH_ROWS))
+            records = (list(cells) for columns in batches for cells in zip(*columns, strict=True))
+            yield from enumerate(records, 1)
 
     names = schema.names
     # A join can leave two columns of one name.
@@ -33,12 +35,7 @@ def read_parquet(source: Source) -> Table:
 
 def _cells(column: Any) -> list[Any]:
     """A column's values as Python objects, with nothing lost that the Parquet writer needs."""
-    import pyarrow
-
-    if pyarrow.types.is_dictionary(column.type) and column.type.value_type in (
-        "string",
-        "large_string",
-    ):
+    if pyarrow.types.is_dictionary(column.type) and column.type.value_type in _STRINGS:
         categories = [Category(name) for name in column.dictionary.to_pylist()]
         for category in categories:
             category.order = column.dictionary
@@ -48,8 +45,6 @@ def _cells(column: Any) -> list[Any]:
 
 def _exact(scalar: Any, nested: bool = False) -> Any:
     """A value that may hold nanoseconds, for which Python's dates and times have no room."""
-    import pyarrow
-
     if not scalar.is_valid:
         return None
     if isinstance(scalar, pyarrow.StructScalar):
@@ -67,9 +62,6 @@ def _exact(scalar: Any, nested: bool = False) -> Any:
 
 @contextmanager
 def _open(source: Source) -> Iterator[Any]:
-    import pyarrow
-    import pyarrow.parquet
-
     with source.open_seekable() as stream:
         try:
             yield pyarrow.parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)

@@ -1,26 +1,22 @@
 """The columns that pandas, Spark and Dask store as folder names, such as `label=pos/`."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable
 from urllib.parse import unquote
-
-from gistline.data.table import Row, Table
 
 _MISSING = "__HIVE_DEFAULT_PARTITION__"
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d{0,17}")
 
 
-def add_partition_columns(tables: list[Table], folders: list[tuple[str, ...]]) -> list[Table]:
-    """Give each table a column for each `name=value` among the folders above it."""
+def partition_values(paths: Iterable[tuple[str, ...]]) -> list[dict[str, str | int | None]]:
+    """For each file, the values that the `name=value` folders above it give."""
     partitions = [
         {
             unquote(name): None if value == _MISSING else unquote(value)
-            for name, equals, value in (folder.partition("=") for folder in path)
+            for name, equals, value in (folder.partition("=") for folder in path[:-1])
             if name and equals
         }
-        for path in folders
+        for path in paths
     ]
     # A folder's name has no type, so a column is text unless all its values are whole numbers.
     textual = {
@@ -30,24 +26,6 @@ def add_partition_columns(tables: list[Table], folders: list[tuple[str, ...]]) -
         if value is not None and not _WHOLE_NUMBER.fullmatch(value)
     }
     return [
-        _extended(table, partition, textual) if partition else table
-        for table, partition in zip(tables, partitions, strict=True)
+        {name: it if name in textual or it is None else int(it) for name, it in partition.items()}
+        for partition in partitions
     ]
-
-
-def _extended(table: Table, partition: dict[str, str | None], textual: set[str]) -> Table:
-    added: dict[str, Any] = {
-        name: value if name in textual or value is None else int(value)
-        for name, value in partition.items()
-        if name not in table.columns
-    }
-    if table.schemaless:
-        for _ in table.rows():  # Any record may add a column, so find them all first.
-            pass
-
-    def rows() -> Iterator[Row]:
-        for number, cells in table.rows():
-            yield number, [*cells, *added.values()]
-
-    types = table.types | {name: str if name in textual else int for name in added}
-    return replace(table, columns=[*table.columns, *added], rows=rows, types=types)

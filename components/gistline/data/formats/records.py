@@ -1,13 +1,12 @@
 """JSON Lines, JSON documents and lines of Python dict literals, which are parsed and never run."""
 
-import ast
 import json
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from gistline.data.cells import JSON_DECODER, parse_printed
 from gistline.data.decoding import TextSource
 from gistline.data.labels import is_result
 from gistline.data.limits import MAX_JSON_DEPTH, MAX_LINE_CHARACTERS, check_columns
@@ -20,8 +19,6 @@ Records = Iterable[tuple[int, Any]]
 _OPENING = re.compile(r"""\s*(\{\s*(u?["']|\})|\[\s*([\[{"]|\(u?["']|\]\s*$))""")
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _SPACE = re.compile(r"\s*")
-# Not strict, so that a tab or a line break typed inside a string is accepted.
-_DECODER = json.JSONDecoder(strict=False)
 _SAMPLE_RECORDS = 100
 _MOST_NESTED_COLUMNS = 200
 
@@ -35,7 +32,7 @@ def read_records(text: TextSource) -> Table:
     """A table with a row for each record and a column for each key."""
     first, _, rest = re.sub(r"\r\n?", "\n", text.sample).strip().partition("\n")
     try:
-        record = _parse_line(first)
+        record = parse_printed(first.removesuffix(","))
     except (ValueError, RecursionError):
         record = None
     if record is not None and (rest or (isinstance(record, dict) and not _unwrap(record))):
@@ -69,7 +66,7 @@ def _table(text: TextSource, kind: str, records: Callable[[], Records]) -> Table
         pass
     if not columns:
         raise GistlineError(f"{text.name} holds no records.")
-    return Table(text.name, kind, columns, rows, text.encoding, schemaless=True, nested=nested)
+    return Table(text.name, kind, columns, rows, schemaless=True, nested=nested)
 
 
 def _paths(fields: dict[str, Any]) -> Iterator[tuple[str, ...]]:
@@ -108,34 +105,12 @@ def _lines(text: TextSource) -> Records:
         if not line:
             continue
         try:
-            record = _parse_line(line)
+            record = parse_printed(line.removesuffix(","))
             if line.count("[") + line.count("{") > MAX_JSON_DEPTH:
                 _check_depth(record)
-        except RecursionError:
-            raise _too_deep(f"{text.name}, line {number}") from None
-        except ValueError as error:
-            raise _malformed(text.name, number, error) from error
+        except (ValueError, RecursionError) as error:
+            raise _refusal(text.name, number, error) from None
         yield number, record
-
-
-def _parse_line(line: str) -> Any:
-    line = line.removesuffix(",")
-    try:
-        return _DECODER.decode(line)
-    except json.JSONDecodeError as error:
-        return _parse_literal(line, error)
-
-
-def _parse_literal(content: str, json_error: json.JSONDecodeError) -> Any:
-    # Python's parser takes far more memory than JSON's, so it is spared a file that is cut short.
-    if not content.rstrip().endswith(("}", "]", ")", "'")):
-        raise json_error
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            value = ast.literal_eval(content.strip())
-    except (ValueError, SyntaxError, TypeError, MemoryError):
-        raise json_error from None
-    return {str(key): cell for key, cell in value.items()} if isinstance(value, dict) else value
 
 
 def _check_length(text: TextSource) -> None:
@@ -159,26 +134,27 @@ def _document(text: TextSource) -> list[Any]:
     with text.open() as stream:
         content = stream.read().rstrip("\x1a")
     try:
-        try:
-            values = list(_values(content))
-        except json.JSONDecodeError as error:
-            values = [_parse_literal(content, error)]
+        values = _values(content)
         _check_depth(values[0] if len(values) == 1 else values)
-    except RecursionError:
-        raise _too_deep(text.name) from None
-    except ValueError as error:
-        raise _malformed(text.name, getattr(error, "lineno", 1), error) from error
+    except (ValueError, RecursionError) as error:
+        raise _refusal(text.name, getattr(error, "lineno", 1), error) from None
     if len(values) != 1:
         return values
     return values[0] if isinstance(values[0], list) else _unwrap(values[0]) or values
 
 
-def _values(content: str) -> Iterator[Any]:
-    """Each of the JSON values that follow one another, as jq prints them."""
-    position = 0
-    while (space := _SPACE.match(content, position)) and space.end() < len(content):
-        value, position = _DECODER.raw_decode(content, space.end())
-        yield value
+def _values(content: str) -> list[Any]:
+    """The JSON values that follow one another, as jq prints them, or else one Python literal."""
+    values, position = [], 0
+    try:
+        while (space := _SPACE.match(content, position)) and space.end() < len(content):
+            value, position = JSON_DECODER.raw_decode(content, space.end())
+            values.append(value)
+    except json.JSONDecodeError:
+        if values:
+            raise
+        return [parse_printed(content)]
+    return values
 
 
 def _unwrap(document: Any) -> list[Any] | None:
@@ -197,10 +173,8 @@ def _unwrap(document: Any) -> list[Any] | None:
         return tables[0]
     if len(lists) == len(values) and len(set(map(len, lists))) == 1:
         return [dict(zip(document, cells, strict=True)) for cells in zip(*lists, strict=True)]
-    if len(values) == 1:
-        inner = _unwrap(values[0])
-        if inner:
-            return inner
+    if len(values) == 1 and (inner := _unwrap(values[0])):
+        return inner
     if not all(isinstance(value, dict) for value in values):
         return None
     keys = dict.fromkeys(chain.from_iterable(values))
@@ -215,19 +189,15 @@ def _check_depth(value: Any) -> None:
         nested = [item for item in level if isinstance(item, dict | list | tuple)]
         if not nested:
             return
-        level = [
-            child
-            for item in nested
-            for child in (item.values() if isinstance(item, dict) else item)
-        ]
+        level = [it for item in nested for it in (item.values() if type(item) is dict else item)]
     raise RecursionError
 
 
-def _too_deep(where: str) -> GistlineError:
-    return GistlineError(f"{where} nests more than {MAX_JSON_DEPTH} levels deep. Flatten it.")
-
-
-def _malformed(name: str, line: int, error: ValueError) -> GistlineError:
+def _refusal(name: str, line: int, error: Exception) -> GistlineError:
+    if isinstance(error, RecursionError):
+        return GistlineError(
+            f"{name}, line {line} nests more than {MAX_JSON_DEPTH} levels deep. Flatten it."
+        )
     cause = getattr(error, "msg", str(error)).removesuffix(" at")
     return GistlineError(
         f"{name}, line {line}: not valid JSON ({cause}). Mend it, unless the file is cut short."

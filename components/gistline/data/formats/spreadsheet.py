@@ -2,11 +2,12 @@
 
 import zipfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from gistline.data.formats.grid import SAMPLE_ROWS, find_layout
+from gistline.data.formats.grid import SAMPLE_ROWS, grid_table
 from gistline.data.formats.ods import merged_ranges
 from gistline.data.limits import MAX_SHEET_CELLS
 from gistline.data.names import name_key
@@ -26,13 +27,14 @@ def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
             is_ods = zipfile.is_zipfile(stream) and zipfile.Path(stream, "content.xml").exists()
             stream.seek(0)
             book = CalamineWorkbook.from_filelike(stream)
-        # calamine refuses to look for merged cells in ODS.
-        load = partial(book.get_sheet_by_name, load_merged_cells=not is_ods)
-        sheet = _choose_sheet(source.name, book, load, options.sheet)
+            # calamine refuses to look for merged cells in ODS.
+            load = partial(book.get_sheet_by_name, load_merged_cells=not is_ods)
+            sheet = _choose_sheet(source.name, book, load, options.sheet)
+            merged = merged_ranges(stream, sheet.name) if is_ods else sheet.merged_cell_ranges
         grid = sheet.to_python(skip_empty_area=False)
     except PasswordError as error:
         raise GistlineError(f"{source.name} has a password. Save a copy without one.") from error
-    except CalamineError as error:
+    except (CalamineError, ParseError) as error:
         if "Cell limit exceeded" in str(error):
             raise GistlineError(
                 f"{source.name} has a sheet that spans more than {MAX_SHEET_CELLS:,} cells, "
@@ -40,30 +42,24 @@ def read_spreadsheet(source: Source, options: ReadOptions) -> Table:
                 "it. Delete it, or save the table as CSV."
             ) from error
         raise damaged(source.name, error) from error
-    layout = find_layout(source.name, grid[:SAMPLE_ROWS], options)
-    merged = _merged_in_ods(source, sheet.name) if is_ods else sheet.merged_cell_ranges
-    _fill_merged(grid, merged or [], layout.skip)
+    table = grid_table(source.name, "ods" if is_ods else "excel", grid[:SAMPLE_ROWS], options)
+    skip = table.header_row or 0
+    # A cell merged down several rows shows in them all, but only the first one stores it.
+    for (top, left), (bottom, _) in merged or ():
+        if skip <= top < len(grid) and left < len(grid[top]):
+            for cells in grid[top + 1 : bottom + 1]:
+                cells[left] = grid[top][left]
     if len(book.sheet_names) > 1 and not options.sheet:
-        layout.notes.append(
+        table.notes.append(
             f'{source.name}: read the sheet "{sheet.name}" of {listed(book.sheet_names, 12)}. '
             "Choose another with --sheet."
         )
 
     def rows() -> Iterator[Row]:
-        for number, cells in enumerate(grid[layout.skip :], layout.skip + 1):
+        for number, cells in enumerate(grid[skip:], skip + 1):
             yield number, list(map(_as_typed, cells))
 
-    return Table(
-        source.name,
-        "ods" if is_ods else "excel",
-        layout.columns,
-        rows,
-        notes=layout.notes,
-        unnamed=layout.unnamed,
-        schemaless=True,
-        sheet=sheet.name,
-        header_row=layout.header_row,
-    )
+    return replace(table, rows=rows, schemaless=True, sheet=sheet.name)
 
 
 def _choose_sheet(name: str, book: Any, load: Callable[[str], Any], wanted: str | None) -> Any:
@@ -71,13 +67,8 @@ def _choose_sheet(name: str, book: Any, load: Callable[[str], Any], wanted: str 
     from python_calamine import SheetVisibleEnum
 
     if wanted is None:
-        visible = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        ]
-        sheets = map(load, visible or book.sheet_names)
-        return max(sheets, key=lambda sheet: sheet.height)
+        visible = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
+        return max(map(load, visible or book.sheet_names), key=lambda sheet: sheet.height)
     for title in book.sheet_names:
         if name_key(title) == name_key(wanted):
             return load(title)
@@ -87,22 +78,6 @@ def _choose_sheet(name: str, book: Any, load: Callable[[str], Any], wanted: str 
         f'{name} has no sheet "{wanted}". Its sheets are {listed(book.sheet_names, 30)}. '
         "Choose one with --sheet."
     )
-
-
-def _merged_in_ods(source: Source, sheet: str) -> list[Any]:
-    with source.open_seekable() as stream, zipfile.ZipFile(stream).open("content.xml") as content:
-        try:
-            return merged_ranges(content, sheet)
-        except ParseError as error:
-            raise damaged(source.name, error) from error
-
-
-def _fill_merged(grid: list[list[Any]], ranges: list[Any], first_row: int) -> None:
-    """A cell merged down several rows shows in them all, but only the first one stores it."""
-    for (top, left), (bottom, _) in ranges:
-        if first_row <= top < len(grid) and left < len(grid[top]):
-            for cells in grid[top + 1 : bottom + 1]:
-                cells[left] = grid[top][left]
 
 
 def _as_typed(cell: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 import tempfile
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -9,14 +10,18 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import IO, Any
 
+import xlsxwriter
+
 from gistline.data.cells import cell_text
+from gistline.data.limits import MAX_COLUMNS
 from gistline.data.writers import WriteRows
-from gistline.data.writers.numbers import MAX_DIGITS, as_number
 from gistline.errors import GistlineError
 
 MAX_ROWS = 1_048_576
-MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
+# Excel keeps 15 digits of a number.
+_MAX_DIGITS = 15
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(?:([.,])([0-9]+))?")
 # Column widths are in characters, and are measured on the first rows.
 _NARROWEST, _WIDEST, _MEASURED_ROWS = 8, 60, 200
 # Excel has no earlier dates.
@@ -33,8 +38,6 @@ def excel_writer(
 
     decimal_mark: For rows from a file in which every cell is text. Its numbers become numbers.
     """
-    import xlsxwriter
-
     if len(columns) > MAX_COLUMNS:
         raise GistlineError(f"Excel holds at most {MAX_COLUMNS:,} columns. {_ADVICE}")
     with tempfile.TemporaryDirectory(prefix="gistline-", ignore_cleanup_errors=True) as scratch:
@@ -57,6 +60,18 @@ def excel_writer(
         notes.append(f"A sheet holds {MAX_ROWS:,} rows, so the output runs over {count} sheets.")
 
 
+def as_number(text: str, decimal_mark: str = ".") -> tuple[float, int] | None:
+    """The number and its count of decimals, if Excel can show it as typed. None for 007 or 1e5."""
+    match = _PLAIN_NUMBER.fullmatch(text)
+    if not match or match[2] not in (None, decimal_mark):
+        return None
+    whole, decimals = match[1], match[3] or ""
+    if len(whole + decimals) > _MAX_DIGITS:
+        return None
+    value = float(text.replace(",", "."))
+    return None if value == 0 and text[0] == "-" else (value, len(decimals))
+
+
 def column_width(cells: Iterable[Any]) -> int:
     """A width that shows the first cells of a column, and leaves room for a filter's button."""
     texts = [cell_text(cell)[:_WIDEST] for cell in islice(cells, _MEASURED_ROWS)]
@@ -73,7 +88,7 @@ class _Sheets:
         self._header_format = book.add_format(_HEADER_STYLE)
         # By the count of decimals, so that 1.50 still shows as 1.50.
         self._number_formats = [
-            book.add_format({"num_format": f"{0:.{decimals}f}"}) for decimals in range(MAX_DIGITS)
+            book.add_format({"num_format": f"{0:.{decimals}f}"}) for decimals in range(_MAX_DIGITS)
         ]
         self._date_formats = {
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
@@ -83,6 +98,7 @@ class _Sheets:
         self._start_sheet()
 
     def write(self, rows: list[list[Any]]) -> None:
+        """Add these rows below the earlier ones."""
         self._first_rows += rows[: _MEASURED_ROWS - len(self._first_rows)]
         for row in rows:
             if self._row == MAX_ROWS:
@@ -93,6 +109,7 @@ class _Sheets:
             self._row += 1
 
     def finish_sheet(self) -> None:
+        """Set the filter and the widths, which depend on the rows."""
         self._sheet.autofilter(0, 0, self._row - 1, len(self._columns) - 1)
         for column, cells in enumerate(zip(*self._first_rows, strict=True)):
             self._sheet.set_column(column, column, column_width(cells))
@@ -105,23 +122,19 @@ class _Sheets:
         self._row = 1
 
     def _write_cell(self, column: int, cell: Any) -> None:
+        mark = self._decimal_mark
         if isinstance(cell, bool):
             self._sheet.write_boolean(self._row, column, cell)
-        elif (isinstance(cell, int) and abs(cell) < 10**MAX_DIGITS) or (
+        elif (isinstance(cell, int) and abs(cell) < 10**_MAX_DIGITS) or (
             isinstance(cell, float) and math.isfinite(cell)
         ):
             self._sheet.write_number(self._row, column, cell)
         elif type(cell) in self._date_formats and getattr(cell, "year", _FIRST_YEAR) >= _FIRST_YEAR:
             self._sheet.write_datetime(self._row, column, cell, self._date_formats[type(cell)])
-        elif number := self._number_in(cell):
+        elif mark and isinstance(cell, str) and (number := as_number(cell, mark)):
             self._sheet.write_number(self._row, column, number[0], self._number_formats[number[1]])
         elif text := cell_text(cell):
             self._write_text(column, text)
-
-    def _number_in(self, cell: Any) -> tuple[float, int] | None:
-        if self._decimal_mark and isinstance(cell, str):
-            return as_number(cell, self._decimal_mark)
-        return None
 
     def _write_text(self, column: int, text: str, *style: Any) -> None:
         text = text.encode(errors="replace").decode()

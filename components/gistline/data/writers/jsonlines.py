@@ -18,13 +18,10 @@ def jsonlines_writer(stream: IO[bytes], columns: list[str]) -> Iterator[WriteRow
 
     def write(rows: list[list[Any]]) -> None:
         for row in rows:
-            line = _ENCODER.encode(dict(zip(columns, map(_finite, row), strict=True)))
+            # JSON has no NaN or infinity.
+            cells = [None if isinstance(it, float) and not math.isfinite(it) else it for it in row]
+            line = _ENCODER.encode(dict(zip(columns, cells, strict=True)))
             # A lone surrogate has no UTF-8 form, and this handler writes its JSON escape.
             stream.write(f"{line}\n".encode(errors="backslashreplace"))
 
     yield write
-
-
-def _finite(cell: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    return None if isinstance(cell, float) and not math.isfinite(cell) else cell

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
+import pyarrow
+import pyarrow.parquet
+
 from gistline.data.cells import Category, PreciseTime, cell_text
 from gistline.data.writers import WriteRows
 from gistline.errors import GistlineError
@@ -15,9 +18,6 @@ def parquet_writer(
     stream: IO[bytes], columns: list[str], types: Mapping[str, set[Any]]
 ) -> Iterator[WriteRows]:
     """Columns that `types` lacks take their type from the first batch."""
-    import pyarrow
-    import pyarrow.parquet
-
     writer = None
 
     def write(rows: list[list[Any]]) -> None:
@@ -39,8 +39,6 @@ def parquet_writer(
 
 
 def _declared(kinds: set[Any]) -> Any:
-    import pyarrow
-
     if kinds == {int, float}:
         return pyarrow.float64()
     kind = next(iter(kinds)) if len(kinds) == 1 else str
@@ -56,19 +54,13 @@ def _declared(kinds: set[Any]) -> Any:
 
 
 def _inferred(cells: Sequence[Any]) -> Any:
-    import pyarrow
-
     kinds = set(map(type, cells)) - {type(None)}
     return pyarrow.list_(pyarrow.string()) if kinds & {list, tuple} else _declared(kinds)
 
 
 def _array(column: Any, cells: Sequence[Any]) -> Any:
-    import pyarrow
-
     if column.type == pyarrow.string():
-        cells = [
-            cell if cell is None else cell_text(cell).encode(errors="replace") for cell in cells
-        ]
+        cells = [it if it is None else cell_text(it).encode(errors="replace") for it in cells]
     elif pyarrow.types.is_temporal(column.type):
         cells = [cell.nanoseconds if isinstance(cell, PreciseTime) else cell for cell in cells]
     try:
@@ -84,8 +76,6 @@ def _array(column: Any, cells: Sequence[Any]) -> Any:
 
 def _categorical(kind: Any, cells: Sequence[Any]) -> Any:
     """Keep the categories in the input's order, and not in the order of the rows."""
-    import pyarrow
-
     orders = (cell.order.to_pylist() for cell in cells if isinstance(cell, Category))
     order: list[Any] = next(orders, [])
     categories = dict.fromkeys(name for name in (*order, *cells) if name is not None)

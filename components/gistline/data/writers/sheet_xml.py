@@ -9,8 +9,8 @@ from lxml import etree
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
 from gistline.data.cells import cell_text
-from gistline.data.writers.excel import MAX_COLUMNS, column_width
-from gistline.data.writers.numbers import as_number
+from gistline.data.limits import MAX_COLUMNS
+from gistline.data.writers.excel import as_number, column_width
 from gistline.errors import GistlineError
 
 Element = Any
@@ -86,22 +86,16 @@ class Sheet:
         area = Area(self._top, left, self._bottom, left + count - 1)
         self._left, self._header_row = left, header_row
         if header_row:
-            self._widen_filter(self.root, area)
+            _widen(self.root.find("{*}autoFilter[@ref]"), area)
             for table in tables:
-                if self._widen_table(table, area, rows[header_row]) and _has_totals(table):
+                widened = self._widen_table(table, area, rows[header_row])
+                if widened and table.get("totalsRowCount", "0") != "0":
                     self._totals_rows.add(Area.parse(table.get("ref")).bottom)
         self._set_widths(left, [column_width(cells) for cells in zip(*rows.values(), strict=True)])
         for dimension in self.root.iterfind("{*}dimension"):
             old = Area.parse(dimension.get("ref"))
-            new = old._replace(
-                bottom=max(old.bottom, area.bottom), right=max(old.right, area.right)
-            )
+            new = Area(old.top, old.left, max(old.bottom, area.bottom), max(old.right, area.right))
             dimension.set("ref", new.reference())
-
-    def filtered_area(self) -> Area | None:
-        """The range of the sheet's filter, if it has one."""
-        found = self.root.find("{*}autoFilter[@ref]")
-        return None if found is None else Area.parse(found.get("ref"))
 
     def write(self, stream: IO[bytes]) -> None:
         """Write the XML with the added cells. Call `make_room` first."""
@@ -162,16 +156,12 @@ class Sheet:
             string = self._add(self._add(cell, "is"), "t", **{_XML_SPACE: "preserve"})
             string.text = _escaped(text)
 
-    def _widen_filter(self, owner: Element, added: Area) -> None:
-        for found in owner.iterfind("{*}autoFilter[@ref]"):
-            _widen(found, added)
-
     def _widen_table(self, table: Element, added: Area, names: Sequence[str]) -> bool:
         # The columns of a table that a query fills must match those of the query.
         plain = table.get("tableType", "worksheet") == "worksheet"
         if not (plain and table.get("headerRowCount") != "0" and _widen(table, added)):
             return False
-        self._widen_filter(table, added)
+        _widen(table.find("{*}autoFilter[@ref]"), added)
         columns = table.find("{*}tableColumns")
         first = max(int(column.get("id")) for column in columns) + 1
         for number, name in enumerate(names, first):
@@ -214,15 +204,13 @@ def _cells(row: Element) -> Iterator[tuple[int, Element]]:
 
 def _widen(element: Element, added: Area) -> bool:
     """Extend a table or a filter over the added columns, if its header ends where they start."""
+    if element is None:
+        return False
     area = Area.parse(element.get("ref"))
     adjoins = area.top == added.top and area.right == added.left - 1
     if adjoins:
         element.set("ref", area._replace(right=added.right).reference())
     return adjoins
-
-
-def _has_totals(table: Element) -> bool:
-    return table.get("totalsRowCount", "0") != "0"
 
 
 def _escaped(text: str) -> str:

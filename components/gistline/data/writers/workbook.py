@@ -8,15 +8,18 @@ model, such as shapes, slicers and the last computed value of each formula.
 import posixpath
 import shutil
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 from urllib.parse import unquote
 
 from lxml import etree
 
+from gistline.data.phrases import listed
 from gistline.data.source import damaged
 from gistline.data.table import Table
+from gistline.data.writers import WriteRows
 from gistline.data.writers.sheet_xml import PARSING, Area, Element, Sheet, serialized
 
 _WORKBOOK = "xl/workbook.xml"
@@ -36,10 +39,17 @@ def workbook_format(path: str) -> str | None:
     return "xlsx" if b"sheet.main+xml" in types else None
 
 
-def write_workbook(
-    stream: IO[bytes], path: str, table: Table, rows: Mapping[int, Sequence[Any]]
-) -> None:
-    """Copy the workbook at `path`, adding these cells, by row number, beside `table`."""
+@contextmanager
+def workbook_writer(
+    stream: IO[bytes], columns: list[str], notes: list[str], path: str, table: Table
+) -> Iterator[WriteRows]:
+    """Copy the workbook at `path`. Each row of `table` is given in turn, with cells added to it."""
+    width = len(table.columns)
+    added: list[Sequence[Any]] = [columns[width:]] if table.header_row else []
+    if not table.header_row:
+        notes.append(f"The sheet has no header. The added columns are {listed(columns[width:])}.")
+    yield lambda batch: added.extend(cells[width:] for cells in batch)
+    rows = dict(enumerate(added, table.header_row or 1))
     with zipfile.ZipFile(path) as source, zipfile.ZipFile(stream, "w") as copy:
         try:
             edited = _edited_parts(source, table, rows) if rows else {}
@@ -71,18 +81,14 @@ def _edited_parts(
     links = sheet.root.findall("{*}tableParts/{*}tablePart")
     tables = {part: _parse(source, part) for part in _linked_parts(source, sheet_part, links)}
     sheet.make_room(list(tables.values()), table.header_row)
-    if area := sheet.filtered_area():
-        _update_filter_name(book, position, area)
+    # The workbook repeats the range of each sheet's filter under a hidden name.
+    hidden = f"{{*}}definedNames/*[@name='_xlnm._FilterDatabase'][@localSheetId='{position}']"
+    for found in sheet.root.iterfind("{*}autoFilter[@ref]"):
+        for name in book.iterfind(hidden):
+            if title := (name.text or "").rpartition("!")[0]:
+                name.text = f"{title}!{Area.parse(found.get('ref')).reference('$')}"
     small = {part: serialized(root) for part, root in {_WORKBOOK: book, **tables}.items()}
     return {sheet_part: sheet, **small}
-
-
-def _update_filter_name(book: Element, position: int, area: Area) -> None:
-    """The workbook repeats the range of each sheet's filter under a hidden name."""
-    path = f"{{*}}definedNames/*[@name='_xlnm._FilterDatabase'][@localSheetId='{position}']"
-    for name in book.iterfind(path):
-        if sheet := (name.text or "").rpartition("!")[0]:
-            name.text = f"{sheet}!{area.reference('$')}"
 
 
 def _linked_parts(source: zipfile.ZipFile, part: str, links: Sequence[Element]) -> list[str]:
@@ -98,6 +104,4 @@ def _linked_parts(source: zipfile.ZipFile, part: str, links: Sequence[Element]) 
 
 
 def _parse(source: zipfile.ZipFile, part: str) -> Element:
-    parser = etree.XMLParser(**PARSING)
-    with source.open(part) as content:
-        return etree.parse(content, parser).getroot()
+    return etree.fromstring(source.read(part), etree.XMLParser(**PARSING))
