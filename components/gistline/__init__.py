@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from gistline.ship.cluster.frames import predict_dask as predict_dask
     from gistline.ship.cluster.topics import train_topics_dask as train_topics_dask
     from gistline.workflow.audit import audit as audit
+    from gistline.workflow.compare import compare as compare
     from gistline.workflow.estimator import TextClassifier as TextClassifier
     from gistline.workflow.evaluate import evaluate as evaluate
     from gistline.workflow.explain import explain as explain
@@ -29,6 +30,7 @@ _MODULES = {
     "GistlineError": "errors",
     "TextClassifier": "workflow.estimator",
     "audit": "workflow.audit",
+    "compare": "workflow.compare",
     "describe_topics": "workflow.topics",
     "evaluate": "workflow.evaluate",
     "explain": "workflow.explain",

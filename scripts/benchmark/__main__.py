@@ -5,7 +5,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-SCRIPTS = ("accuracy", "speed", "topics", "report", "scale", "paths", "neural", "encoder")
+SCRIPTS = (
+    "accuracy",
+    "intervals",
+    "speed",
+    "topics",
+    "report",
+    "scale",
+    "paths",
+    "neural",
+    "encoder",
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", help="the corpora, as docs/benchmarks.md lays them out")

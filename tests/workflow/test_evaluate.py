@@ -1,11 +1,14 @@
 import json
 
+import numpy as np
 import pytest
+from commands import refusal, run, write_csv
 from planted import reviews, subject_labels
 from scipy.stats import binomtest
 from sklearn import metrics
 
 import gistline
+from gistline.classify.groups import score_groups
 from gistline.classify.intervals import wilson_interval
 from gistline.errors import GistlineError
 from gistline.workflow.evaluate import evaluate
@@ -62,3 +65,28 @@ def test_multilabel_data_is_scored_by_whole_sets_and_by_label():
     scores = evaluate(nlp, texts[:10], [labels[0][:1], *labels[1:10]])
     assert (scores.accuracy, scores.confusion) == (0.9, {})
     assert scores.micro_f1 == pytest.approx(2 * 19 / 39)
+
+
+def test_by_names_the_group_in_which_the_model_is_weak(nlp, tmp_path):
+    texts, labels = reviews(300, seed=5)
+    shops = [["north", "south", ""][row % 3] for row in range(300)]
+    labels[1::9] = [{"neg": "pos", "pos": "neg"}[label] for label in labels[1::9]]
+    labels[0], shops[3], labels[3] = "", "kiosk", "neg"  # One error in one text proves nothing.
+    groups = evaluate(nlp, texts, labels, by=shops).groups
+    assert [(group.group, group.texts, group.weak) for group in groups] == [
+        ("south", 100, True),
+        ("kiosk", 1, False),
+        ("(blank)", 100, False),
+        ("north", 98, False),
+    ]
+    assert groups[0].accuracy == 0.66
+    gistline.save_pipeline(nlp, tmp_path / "m")
+    data = write_csv(tmp_path / "data.csv", text=texts, label=labels, shop=shops)
+    assert "clearly weaker on south" in run("evaluate", tmp_path / "m", data, "--by", "shop").out
+    assert "shop" in refusal("evaluate", tmp_path / "m", data, "--by", "town")
+
+
+def test_chance_seldom_makes_any_of_many_groups_weak():
+    generator, groups = np.random.default_rng(0), [(str(row % 40),) for row in range(2000)]
+    draws = (score_groups(groups, generator.random(2000) < 0.8) for _ in range(100))
+    assert sum(scores[0].weak for scores in draws) <= 8

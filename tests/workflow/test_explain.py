@@ -28,6 +28,21 @@ def test_evidence_and_bias_add_up_to_the_margin_behind_the_score(text, settings)
         assert 1 / (1 + math.exp(-total)) == pytest.approx(nlp(text).cats[label], abs=1e-4)
 
 
+@pytest.mark.parametrize("with_words", [True, False])
+def test_character_ngrams_are_shown_as_whole_words(with_words):
+    settings = [{"ngrams": [1, 1]}] * with_words + [{"tokens": "characters", "ngrams": [1, 4]}]
+    components = {"ngram_textcat": {"settings": settings}}
+    nlp = gistline.train(*reviews(100), lang="en", topics=0, components=components)
+    found = gistline.explain(nlp, "The soup  was Dreadfully made www.a.com/bad-soup", "neg")
+    spans = sorted((item.start, found.text[item.start : item.end]) for item in found.evidence)
+    words = ["The", "soup", "was", "Dreadfully", "made", "www.a.com/bad-soup"]
+    assert [word for _, word in spans] == words
+    assert found.evidence[0].term == "dreadfully" and found.evidence[0].weight > 0
+    assert found.bias + sum(item.weight for item in found.evidence) == pytest.approx(
+        found.margin, abs=1e-4
+    )
+
+
 def test_offsets_point_into_the_original_text(nlp):
     found = gistline.explain(nlp, TEXT)
     spans = {TEXT[item.start : item.end]: item.weight for item in found.evidence}
@@ -40,7 +55,7 @@ def test_offsets_point_into_the_original_text(nlp):
 def test_chinese_evidence_points_at_its_words():
     nlp, text = gistline.train(*chinese_reviews(200), topics=0), "早餐很好，但是房间非常糟糕"
     for term, start, end, _ in gistline.explain(nlp, text).evidence:
-        assert text[start:end].replace("，", ",") == term.strip("[]").replace(" ", "")
+        assert text[start:end].replace("，", ",") == term.replace(" ", "")
 
 
 def test_with_many_labels_the_margin_is_that_labels():

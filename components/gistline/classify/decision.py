@@ -1,11 +1,12 @@
 """Probabilities to predicted labels. Thresholds live here, so the scores stay calibrated."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from gistline.classify.label_sets import SetCalibration
 from gistline.classify.metrics import f_score
 from gistline.classify.targets import Targets
 from gistline.data.phrases import listed
@@ -32,6 +33,8 @@ class Decision:
     """A label is predicted from this score up. Multi-label data has 0.5 for the others."""
     at_least_one: bool = True
     """Whether the best label is predicted when none reaches its threshold."""
+    whole_set: SetCalibration | None = None
+    """Gives the confidence in a set of labels. Without it, that is the lowest of their scores."""
 
     def choose(self, scores: np.ndarray) -> np.ndarray:
         """Texts × labels: whether the label is predicted."""
@@ -79,7 +82,9 @@ class Decision:
         fewest = 1 if state["multilabel"] else 2
         require(len(set(labels)) == len(labels) >= fewest, "labels")
         require(all(0 < threshold <= 1 for threshold in thresholds.values()), "thresholds")
-        return cls(labels, state["multilabel"], thresholds, bool(state["at_least_one"]))
+        whole_set = SetCalibration(*state["whole_set"]) if state.get("whole_set") else None
+        require(np.isfinite(whole_set or ()).all(), "calibration")
+        return cls(labels, state["multilabel"], thresholds, bool(state["at_least_one"]), whole_set)
 
     @cached_property
     def _limits(self) -> np.ndarray:
@@ -93,15 +98,16 @@ def learn_decision(scores: np.ndarray, targets: Targets) -> Decision:
     if not targets.multilabel:
         return Decision(targets.labels, False, _rare_thresholds(scores, right, targets.labels))
     at_least_one = bool((right | ~targets.known()).any(axis=1).mean() > 0.99)
-    if at_least_one:
-        scores = np.where(scores == scores.max(axis=1, keepdims=True), 1, scores)
-    scores = scores * targets.known()  # An unknown answer is neither a hit nor a false alarm.
+    raised = np.where(at_least_one & (scores == scores.max(axis=1, keepdims=True)), 1, scores)
+    raised = raised * targets.known()  # An unknown answer is neither a hit nor a false alarm.
     # One threshold for all: on calibrated scores, that is what maximizes micro-F1.
     candidates = np.geomspace(_LOWEST_MULTILABEL_THRESHOLD, 0.5, 40)
-    possible = scores >= candidates[0]
-    f1 = _f_score(scores[possible] >= candidates[:, None], right[possible], right.sum(), beta=1)
+    possible = raised >= candidates[0]
+    f1 = _f_score(raised[possible] >= candidates[:, None], right[possible], right.sum(), beta=1)
     thresholds = dict.fromkeys(targets.labels, _best_of(candidates, f1))
-    return Decision(targets.labels, True, thresholds, at_least_one)
+    decision = Decision(targets.labels, True, thresholds, at_least_one)
+    whole_set = SetCalibration.learn(scores, decision.choose(scores), right, targets.known())
+    return replace(decision, whole_set=whole_set)
 
 
 def _rare_thresholds(

@@ -30,6 +30,7 @@ class Explanation:
     """The strongest first."""
 
     def to_json(self) -> dict[str, Any]:
+        """The same fields as JSON data."""
         return vars(self) | {"evidence": [item._asdict() for item in self.evidence]}
 
     def character_weights(self) -> np.ndarray:

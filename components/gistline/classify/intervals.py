@@ -21,3 +21,13 @@ def cross_validation_interval(accuracy: float, texts: int) -> tuple[float, float
     """Wilson's interval, widened because the folds' models share most of their training texts."""
     low, high = wilson_interval(accuracy, texts / _FOLD_DEPENDENCE).tolist()
     return low, high
+
+
+def paired_difference_interval(gains: int, losses: int, texts: int) -> tuple[float, float]:
+    """The 95% interval of (gains − losses) / texts, when two models answer the same texts.
+
+    It is the adjusted Wald interval of Bonett and Price (2012), which adds one to each count.
+    """
+    gained, lost = (gains + 1) / (texts + 2), (losses + 1) / (texts + 2)
+    reach = _Z * ((gained + lost - (gained - lost) ** 2) / (texts + 2)) ** 0.5
+    return max(gained - lost - reach, -1.0), min(gained - lost + reach, 1.0)

@@ -21,7 +21,16 @@ def rating_scale(labels: Sequence[str], multilabel: bool = False) -> np.ndarray 
     gaps = np.diff(np.unique(ratings))
     if len(gaps) + 1 < _FEWEST_RATINGS:
         return None
-    unit = min(gaps.min(), 1) if gaps.sum() <= _MOST_STEPS else gaps.min()
-    steps = gaps / unit
+    steps = gaps / _step(ratings)
     is_scale = np.allclose(steps, steps.round()) and steps.round().sum() <= _MOST_STEPS
     return ratings if is_scale else None
+
+
+def steps_apart(first: np.ndarray, second: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """How many steps of a `rating_scale` lie between the ratings of two arrays."""
+    return np.round(np.abs(first - second) / _step(scale))
+
+
+def _step(ratings: np.ndarray) -> float:
+    gaps = np.diff(np.unique(ratings))
+    return min(gaps.min(), 1) if gaps.sum() <= _MOST_STEPS else gaps.min()

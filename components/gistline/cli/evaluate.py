@@ -8,7 +8,7 @@ from typer import Option
 from gistline.cli.arguments import AsJson, Data, GpuId, Model, choose_device
 from gistline.cli.printing import print_json, say
 from gistline.cli.reading import reads_data
-from gistline.cli.scores import print_confusion, print_mistakes, print_scores
+from gistline.cli.scores import print_confusion, print_groups, print_mistakes, print_scores
 from gistline.data.options import ReadOptions
 
 
@@ -23,6 +23,7 @@ def evaluate(
     mistakes: Annotated[
         Path | None, Option(help="Save every misclassified row as a table, such as wrong.xlsx.")
     ] = None,
+    by: Annotated[str | None, Option(help="Also score each value of this column.")] = None,
     show: Annotated[int, Option(min=0, help="How many misclassified rows to print.")] = 10,
     if_labelled: Annotated[
         bool, Option("--if-labelled", help="Succeed, with no scores, if there is no classifier.")
@@ -35,7 +36,9 @@ def evaluate(
     from gistline.workflow.storage import load
 
     choose_device(gpu_id)
-    scores = evaluate_files(load(model), data, reading, output, mistakes, if_labelled=if_labelled)
+    scores = evaluate_files(
+        load(model), data, reading, output, mistakes, by=by, if_labelled=if_labelled
+    )
     if as_json:
         print_json(scores.to_json() if scores else {})
     elif scores:
@@ -44,6 +47,9 @@ def evaluate(
         if scores.confusion:
             say()
             print_confusion(scores)
+        if by:
+            say()
+            print_groups(scores, by)
         if scores.misclassified and show:
             say()
             print_mistakes(scores, show)

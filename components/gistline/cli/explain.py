@@ -1,4 +1,4 @@
-"""`gistline explain`"""
+"""`gistline explain`."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,8 +57,6 @@ def _print_explanation(explanation: "Explanation", top: int) -> None:
     print_table(["weight", "term", "characters"], [(f"{row[0]:+.2f}", *row[1:]) for row in rows])
     if not shown:
         say("The model knows no term of this text, so it gives the text no label.")
-    elif any(len(term) > 2 and term[0] + term[-1] == "[]" for term, *_ in shown):
-        say("A term in [brackets] is a run of characters, which may be part of a word.")
 
 
 def _print_highlighted(explanation: "Explanation") -> None:

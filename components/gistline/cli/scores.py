@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _MOST_LABELS_IN_A_MATRIX = 8
 _MOST_CONFUSIONS = 10
+_MOST_GROUPS = 20
 _WORTHWHILE_GAIN = 0.01
 
 
@@ -29,6 +30,12 @@ def print_scores(scores: "Evaluation", most_labels: int | None = None) -> None:
         [(name, f"{ours:.1%}", f"{theirs:.1%}", remark) for name, ours, theirs, remark in rows],
     )
     say(f'The baseline always answers "{excerpt(baseline.label, 40)}".')
+    if ratings := scores.ratings:
+        say(
+            f"As ratings: the mean error is {ratings.mean_error:.2f}, and "
+            f"{ratings.within_one_step:.1%} are within one step. The mean expected rating is "
+            f"{ratings.mean_expected:.2f}, against a true {ratings.mean_label:.2f}."
+        )
     if scores.folds:
         say(f"Each text was scored by a model of the other texts, in {scores.folds} folds.")
     _print_learning_curve(scores)
@@ -74,7 +81,32 @@ def print_confusion(scores: "Evaluation") -> None:
     print_table(["Label", "Mistaken for", "Texts"], pairs[:_MOST_CONFUSIONS])
 
 
+def print_groups(scores: "Evaluation", column: str) -> None:
+    """The accuracy in the weakest groups, and which of them are clearly weak."""
+    weak = [excerpt(group.group, 40) for group in scores.groups if group.weak]
+    print_table(
+        [excerpt(column, 40), "Texts", "Accuracy", "95% interval", ""],
+        [
+            (
+                excerpt(name, 60),
+                f"{texts:,}",
+                f"{share:.1%}",
+                f"{low:.1%} to {high:.1%}",
+                "weak" * is_weak,
+            )
+            for name, texts, share, (low, high), is_weak in scores.groups[:_MOST_GROUPS]
+        ],
+    )
+    if hidden := scores.groups[_MOST_GROUPS:]:
+        say(f"--json also has {counted(len(hidden), 'more group')}.")
+    if weak:
+        say(f"The model is clearly weaker on {listed(weak)} than on the other texts.")
+    else:
+        say("No group is clearly weaker than the other texts.")
+
+
 def print_mistakes(scores: "Evaluation", most: int) -> None:
+    """The `most` confident mistakes."""
     say(f"Misclassified: {counted(len(scores.misclassified), 'row')}, the most confident first")
     print_table(
         ["Row", "Label", "Predicted", "Confidence", "Text"],

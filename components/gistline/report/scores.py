@@ -69,9 +69,10 @@ class Scores:
 def measure_scores(model: Model, dataset: Dataset) -> Scores:
     """Evaluate the labelled rows, and work out how far each score can be trusted."""
     evaluation = evaluate_dataset(model, dataset.labelled())
-    gold, chosen, is_right, confidence, judged = evaluation.outcomes
+    gold, chosen, is_right, confidence = evaluation.outcomes
     calibration = [
-        (mean, Estimate.of(hits, texts)) for texts, mean, hits in calibration_bins(*judged)
+        (mean, Estimate.of(hits, texts))
+        for texts, mean, hits in calibration_bins(confidence, is_right)
     ]
     macro, micro = _resampled_f1(gold, chosen)
     steps = np.quantile(confidence, np.arange(_CURVE_POINTS) / _CURVE_POINTS, method="lower")

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from operator import contains
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gistline.classify.decision import Decision
+from gistline.classify.groups import GroupScore
 from gistline.classify.intervals import wilson_interval
 from gistline.classify.metrics import SIGNIFICANT_Z, calibration_error, lead_over_chance, measure
+from gistline.classify.ratings import rating_scale, steps_apart
 from gistline.data.dataset import Dataset
 from gistline.runtime.prediction import Prediction
 
@@ -40,6 +41,18 @@ class CurvePoint(NamedTuple):
     accuracy: float
 
 
+class RatingScores(NamedTuple):
+    """Scores for labels that are numbers on a scale. The means are over the answered texts."""
+
+    mean_error: float
+    """The mean distance between the predicted rating and the right one."""
+    within_one_step: float
+    """The share of all texts whose predicted rating is the right one or next to it."""
+    mean_label: float
+    mean_expected: float
+    """The mean of `Prediction.expected`, which estimates `mean_label`."""
+
+
 class Outcomes(NamedTuple):
     """What the scores are counted from, with an item for each labelled row."""
 
@@ -47,8 +60,6 @@ class Outcomes(NamedTuple):
     predicted: list[list[str]]
     is_right: np.ndarray
     confidence: np.ndarray
-    calibration: tuple[np.ndarray, np.ndarray]
-    """Scores, and whether each proved right. Of multi-label data, the leading label is judged."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +82,16 @@ class Evaluation:
     confusion: dict[str, dict[str, int]]
     """Right label → predicted label → count, without the zeros. Empty for multi-label data."""
     calibration_error: float
+    """The mean gap between the confidence that `predict` gives and the accuracy."""
     thresholds: dict[str, float]
     misclassified: list[Mistake]
     """The most confident first."""
     prediction: Prediction
     """For every row that was given, labelled or not."""
     outcomes: Outcomes
+    ratings: RatingScores | None = None
+    groups: list[GroupScore] = field(default_factory=list)
+    """With `by`, the accuracy in each group, the weakest first."""
     folds: int = 0
     """Of the cross-validation that gave the predictions, or 0 if one model gave them all."""
     learning_curve: list[CurvePoint] = field(default_factory=list)
@@ -92,10 +107,10 @@ class Evaluation:
 
     @staticmethod
     def of(dataset: Dataset, prediction: Prediction, decision: Decision) -> "Evaluation":
-        """Some row of `dataset` must have a label."""
+        """Score a prediction for every row of `dataset`, of which some must have a label."""
         rows = [row for row, labels in enumerate(dataset.labels) if labels is not None]
-        outcomes = _outcomes(dataset, rows, prediction, decision.multilabel)
-        gold, predicted, is_right, confidence, calibration = outcomes
+        outcomes = _outcomes(dataset, rows, prediction)
+        gold, predicted, is_right, confidence = outcomes
         scores, baseline = measure(gold, predicted), _baseline(gold)
         multilabel = decision.multilabel or dataset.multilabel
         # A rare label's threshold gives up accuracy on purpose, to find what the baseline cannot.
@@ -115,11 +130,12 @@ class Evaluation:
             baseline=baseline,
             beats_guessing=bool(is_above_chance and scores[score] > getattr(baseline, score)),
             confusion={} if multilabel else _confusion(gold, predicted),
-            calibration_error=calibration_error(*calibration),
+            calibration_error=calibration_error(confidence, is_right),
             thresholds=dict(decision.thresholds),
             misclassified=mistakes,
             prediction=prediction,
             outcomes=outcomes,
+            ratings=None if multilabel else _ratings(outcomes, prediction, rows),
             **scores,
         )
 
@@ -128,33 +144,52 @@ class Evaluation:
         values = vars(self) | {
             "accuracy_interval": list(self.accuracy_interval),
             "baseline": self.baseline._asdict(),
+            "ratings": self.ratings and self.ratings._asdict(),
+            "groups": [group._asdict() for group in self.groups],
             "learning_curve": [point._asdict() for point in self.learning_curve],
         }
         del values["prediction"], values["outcomes"], values["misclassified"]
-        if not self.folds:
-            del values["folds"], values["learning_curve"]
+        for key in ("ratings", "groups", "folds", "learning_curve"):
+            if not values[key]:
+                del values[key]
         if misclassified:
             values["misclassified"] = [mistake._asdict() for mistake in self.misclassified]
         return values
 
 
-def _outcomes(dataset: Dataset, rows: list[int], found: Prediction, multilabel: bool) -> Outcomes:
+def answer_labels(answer: str | list[str] | None) -> list[str]:
+    """An item of `Prediction.predicted` as a list, which is empty where the model abstains."""
+    return [answer] if isinstance(answer, str) else answer or []
+
+
+def _outcomes(dataset: Dataset, rows: list[int], found: Prediction) -> Outcomes:
     gold = [sorted(dataset.labels[row] or ()) for row in rows]
     unknown = [dataset.unknown_labels[row] if dataset.unknown_labels else () for row in rows]
     answers = (found.predicted[row] for row in rows)
     predicted = [
-        sorted({*([answer] if isinstance(answer, str) else answer or ())}.difference(skipped))
+        sorted(set(answer_labels(answer)).difference(skipped))
         for answer, skipped in zip(answers, unknown, strict=True)
     ]
     is_right = np.array([right == chosen for right, chosen in zip(gold, predicted, strict=True)])
-    confidence = found.confidence[rows].astype(np.float64)
-    calibration = confidence, is_right
-    if multilabel:  # The countless scores near zero would hide any error in the others.
-        scores = found.scores[rows]
-        leading = np.array(found.labels)[scores.argmax(axis=1)].tolist()
-        hits, skips = (np.array(list(map(contains, side, leading))) for side in (gold, unknown))
-        calibration = scores.max(axis=1).astype(np.float64)[~skips], hits[~skips]
-    return Outcomes(gold, predicted, is_right, confidence, calibration)
+    return Outcomes(gold, predicted, is_right, found.confidence[rows].astype(np.float64))
+
+
+def _ratings(outcomes: Outcomes, found: Prediction, rows: list[int]) -> RatingScores | None:
+    """None unless the model's labels and the data's are ratings on one scale."""
+    scale = rating_scale(sorted({*found.labels, *(label for (label,) in outcomes.gold)}))
+    answered = [place for place, labels in enumerate(outcomes.predicted) if labels]
+    if scale is None or found.expected is None or not answered:
+        return None
+    right, given = (
+        np.array([float(side[place][0]) for place in answered])
+        for side in (outcomes.gold, outcomes.predicted)
+    )
+    return RatingScores(
+        mean_error=float(np.abs(given - right).mean()),
+        within_one_step=float((steps_apart(given, right, scale) <= 1).sum() / len(rows)),
+        mean_label=float(right.mean()),
+        mean_expected=float(found.expected[rows][answered].mean()),
+    )
 
 
 def _baseline(gold: list[list[str]]) -> Baseline:

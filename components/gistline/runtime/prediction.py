@@ -161,6 +161,8 @@ def _named(
         columns = chosen.argmax(axis=1)
         names = np.array(decision.labels, object)[columns].tolist()
         return names, scores[np.arange(len(columns)), columns]
+    if decision.whole_set:
+        return decision.name(chosen), decision.whole_set.confidence(scores, chosen)
     confidence = scores.min(axis=1, where=chosen, initial=1)
     without = ~chosen.any(axis=1)
     confidence[without] = 1 - scores[without].max(axis=1)

@@ -12,6 +12,8 @@ from gistline.classify.classifier import Task
 from gistline.classify.decision import Decision
 from gistline.classify.folds import FOLDS
 from gistline.classify.metrics import SIGNIFICANT_Z, lead_over_chance
+from gistline.classify.ratings import rating_scale, steps_apart
+from gistline.classify.targets import Targets
 from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
 from gistline.data.inputs import Paths, path_list
@@ -36,9 +38,10 @@ _RELATED_ROWS = 10
 _MULTILABEL_ODDS = 4
 # A model that agrees with the labels less than this is itself wrong in most rows that it disputes.
 _USEFUL_KAPPA = 0.25
+_NEIGHBOUR_ODDS, _NEIGHBOURS_LEAD = 30, 2
 
 
-class Finding(NamedTuple):
+class AuditRow(NamedTuple):
     """One row of the audit's table."""
 
     problem: str
@@ -60,17 +63,17 @@ class Audit:
 
     texts: int
     """How many labelled texts were judged."""
-    mislabelled: list[Finding]
+    mislabelled: list[AuditRow]
     """The most doubtful first."""
-    conflicts: list[Finding]
+    conflicts: list[AuditRow]
     """The copies of one text stand together."""
-    overlap: list[Finding]
+    overlap: list[AuditRow]
     has_test: bool
     can_judge: bool
     """False if the model is too near guessing to doubt any label."""
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[AuditRow]:
         """Of all kinds, in the table's order."""
         return [*self.mislabelled, *self.conflicts, *self.overlap]
 
@@ -113,7 +116,7 @@ def audit_file(
     spec = make_spec(model, lang, seed=seed, base_model=base_model)
     inputs = [*path_list(data), *([test] if test else [])]
     notes: list[str] = []
-    with write_table(output, list(Finding._fields), inputs=inputs, notes=notes) as write:
+    with write_table(output, list(AuditRow._fields), inputs=inputs, notes=notes) as write:
         train, held_out = read_splits(data, reading)
         train.log_notes()
         if test:
@@ -136,7 +139,7 @@ def _audit(train: Dataset, test: Dataset | None, spec: Spec, top: int | None) ->
     return Audit(len(labelled), mislabelled, conflicts(labelled), overlap, bool(test), can_judge)
 
 
-def conflicts(dataset: Dataset) -> list[Finding]:
+def conflicts(dataset: Dataset) -> list[AuditRow]:
     """Every labelled copy of a text that is labelled in more than one way."""
     findings = []
     for copies in _copies(repeat_groups(dataset.texts)).values():
@@ -144,21 +147,21 @@ def conflicts(dataset: Dataset) -> list[Finding]:
         if len(indices) > 1 and len({frozenset(dataset.labels[i] or ()) for i in indices}) > 1:
             for index in indices:
                 others = [other for other in indices[: _RELATED_ROWS + 1] if other != index]
-                findings.append(_finding(CONFLICT, dataset, index, _rows(dataset, others)))
+                findings.append(_audit_row(CONFLICT, dataset, index, _rows(dataset, others)))
     return findings
 
 
-def _overlap(train: Dataset, test: Dataset) -> list[Finding]:
+def _overlap(train: Dataset, test: Dataset) -> list[AuditRow]:
     groups = repeat_groups([*train.texts, *test.texts])
     in_training = _copies(groups[: len(train)])
     return [
-        _finding(OVERLAP, test, index, _rows(train, in_training[group]))
+        _audit_row(OVERLAP, test, index, _rows(train, in_training[group]))
         for index, group in enumerate(groups[len(train) :].tolist())
         if group in in_training
     ]
 
 
-def _mislabelled(dataset: Dataset, spec: Spec, top: int | None) -> tuple[list[Finding], bool]:
+def _mislabelled(dataset: Dataset, spec: Spec, top: int | None) -> tuple[list[AuditRow], bool]:
     """The doubtful rows, and whether the model is good enough to judge any."""
     if len(np.unique(repeat_groups(dataset.texts))) < FOLDS or spec.classifier is None:
         raise GistlineError(f"An audit needs at least {FOLDS} different labelled texts. Add more.")
@@ -170,19 +173,38 @@ def _mislabelled(dataset: Dataset, spec: Spec, top: int | None) -> tuple[list[Fi
         likelihoods = np.where(given, scores, 1 - scores * targets.known()).min(axis=1)
         rivals = (1 - likelihoods) / _MULTILABEL_ODDS
     else:
-        likelihoods, rivals = scores[given], np.where(given, 0, scores).max(axis=1)
+        rival_scores = np.where(given, 0, scores) / _neighbour_odds(scores, targets)
+        likelihoods, rivals = scores[given], rival_scores.max(axis=1)
     odds_against = (rivals + 1e-12) / (likelihoods + 1e-12)
     decision = Decision(targets.labels, targets.multilabel, {}, bool(given.any(axis=1).all()))
     suggested = decision.name(decision.choose(scores))
     kappa, z = lead_over_chance(decision.name(given), suggested)
     can_judge = bool(kappa >= _USEFUL_KAPPA and z > SIGNIFICANT_Z)
+    if not targets.multilabel:  # Of a doubted row, name the label that casts the doubt.
+        for row in np.flatnonzero(odds_against > 1).tolist():
+            suggested[row] = [targets.labels[rival_scores[row].argmax()]]
     count = top or int((odds_against > 1).sum()) * can_judge
     return [
-        _finding(MISLABELLED, dataset, row)._replace(
+        _audit_row(MISLABELLED, dataset, row)._replace(
             suggested=", ".join(suggested[row]), label_score=float(f"{likelihoods[row]:.3g}")
         )
         for row in np.argsort(-odds_against, kind="stable")[:count].tolist()
     ], can_judge
+
+
+def _neighbour_odds(scores: np.ndarray, targets: Targets) -> np.ndarray | float:
+    """For each row and label, the odds at which that label casts doubt on the row's own.
+
+    People differ by a step on a rating scale, so a neighbouring rating needs overwhelming odds.
+    Numbers that only name classes do not count: their neighbours score no more than other labels.
+    """
+    if (scale := rating_scale(targets.labels)) is None:
+        return 1.0
+    steps = steps_apart(scale[targets.dense().argmax(axis=1), None], scale, scale)
+    near, far = scores[steps == 1], scores[steps > 1]
+    if not (len(near) and len(far)) or near.mean() < _NEIGHBOURS_LEAD * far.mean():
+        return 1.0
+    return np.where(steps == 1, _NEIGHBOUR_ODDS, 1.0)
 
 
 def _copies(groups: np.ndarray) -> dict[int, list[int]]:
@@ -196,6 +218,6 @@ def _rows(dataset: Dataset, indices: list[int]) -> str:
     return ", ".join(str(dataset.rows[index]) for index in indices[:_RELATED_ROWS])
 
 
-def _finding(problem: str, dataset: Dataset, index: int, same_as: str | None = None) -> Finding:
+def _audit_row(problem: str, dataset: Dataset, index: int, same_as: str | None = None) -> AuditRow:
     label = ", ".join(dataset.labels[index] or ())
-    return Finding(problem, dataset.rows[index], label, None, None, same_as, dataset.texts[index])
+    return AuditRow(problem, dataset.rows[index], label, None, None, same_as, dataset.texts[index])

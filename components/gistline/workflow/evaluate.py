@@ -3,8 +3,10 @@
 import json
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
+from gistline.classify.groups import score_groups
 from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
 from gistline.data.fingerprint import was_trained_on
@@ -22,30 +24,52 @@ from gistline.workflow.storage import AnyModel, as_model, reading_for
 
 logger = logging.getLogger("gistline")
 
+_NO_GROUP = "(blank)"
 
-def evaluate(nlp: AnyModel, texts: Iterable[Any], labels: Iterable[Any]) -> Evaluation:
-    """Score `nlp` on texts that it was not trained on. A label that it lacks is always an error."""
+
+def evaluate(
+    nlp: AnyModel, texts: Iterable[Any], labels: Iterable[Any], by: Iterable[Any] | None = None
+) -> Evaluation:
+    """Score `nlp` on texts that it was not trained on. A label that it lacks is always an error.
+
+    by: A value for each text, such as its country. Each value's texts are also scored alone.
+    """
     model, dataset = as_model(nlp), Dataset.from_values(texts, labels, any_values=True)
     dataset.labels = merge_spellings(dataset.labels, dataset.notes, model.labels)
     dataset.log_notes()
-    return evaluate_dataset(model, dataset)
+    return evaluate_dataset(model, dataset, by)
 
 
-def evaluate_dataset(model: Model, dataset: Dataset) -> Evaluation:
+def evaluate_dataset(model: Model, dataset: Dataset, by: Iterable[Any] | None = None) -> Evaluation:
     """As `evaluate`, for data that has been read already."""
     if model.decision is None:
         raise GistlineError("This pipeline has no classifier to score. Train it on labelled texts.")
+    check_labels(model.labels, dataset)
+    groups = None if by is None else _groups_of_labelled_rows(dataset, by)
+    scores = Evaluation.of(dataset, model.predict(dataset.texts), model.decision)
+    if groups is None:
+        return scores
+    return replace(scores, groups=score_groups(groups, scores.outcomes.is_right))
+
+
+def check_labels(known: list[str], dataset: Dataset) -> None:
+    """Refuse data that has none of a model's `known` labels, and warn of any others in it."""
     if not (found := dataset.label_counts()):
         raise GistlineError("No text has a label to score against. Choose a column with --label.")
-    unknown = sorted(found.keys() - model.labels)
+    unknown = sorted(found.keys() - known)
     if len(unknown) == len(found):
         raise GistlineError(
             f"The data's labels are {listed(found)}, but the pipeline's are "
-            f"{listed(model.labels)}. Choose another --label, or rename them with --map."
+            f"{listed(known)}. Choose another --label, or rename them with --map."
         )
     if unknown:
         logger.warning("Unknown to the pipeline, so always an error: %s.", listed(unknown))
-    return Evaluation.of(dataset, model.predict(dataset.texts), model.decision)
+
+
+def _groups_of_labelled_rows(dataset: Dataset, by: Iterable[Any]) -> list[tuple[str, ...]]:
+    groups = Dataset.from_values(dataset.texts, by, any_values=True).labels
+    rows = zip(groups, dataset.labels, strict=True)
+    return [names or (_NO_GROUP,) for names, labels in rows if labels is not None]
 
 
 def evaluate_files(
@@ -55,17 +79,21 @@ def evaluate_files(
     output: PathLike | None = None,
     mistakes: PathLike | None = None,
     *,
+    by: str | None = None,
     if_labelled: bool = False,
 ) -> Evaluation | None:
-    """With `if_labelled`, a pipeline of topics alone has no scores, and that is not an error."""
+    """As `evaluate`, on files, of which `by` names a column. Saves the scores and the mistakes.
+
+    With `if_labelled`, a pipeline of topics alone has no scores, and that is not an error.
+    """
     scores, inputs = None, path_list(paths)
     for path in filter(None, (output, mistakes)):
         check_output(path, inputs)
     if if_labelled and model.decision is None:
         logger.info("The pipeline has topics alone, so there are no labels to score")
     else:
-        dataset = read_test_rows(model, inputs, reading)
-        scores = evaluate_dataset(model, dataset)
+        dataset = read_test_rows(model, inputs, replace(reading, keep=(by,) if by else ()))
+        scores = evaluate_dataset(model, dataset, dataset.columns[by] if by else None)
         if was_trained_on(dataset.texts, model.record.fingerprint):
             logger.warning("Many of these texts were trained on, so the scores are too high.")
     if scores and mistakes:

@@ -1,5 +1,6 @@
 """What decisions rest on: the n-grams of one text, and each label's strongest terms."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +12,7 @@ from gistline.classify.familiarity import trust
 from gistline.features.limits import best
 from gistline.models.ngrams.member import Member
 from gistline.text.batch import Batch
+from gistline.text.cleaning import clean, fold
 from gistline.text.vocabulary import DROPPED
 
 if TYPE_CHECKING:
@@ -34,11 +36,17 @@ def explain(model: "NgramClassifier", batch: Batch, label: str | None = None) ->
         label = decision.labels[(scores + decision.choose(scores)).argmax()]
     output, sign = decision.output_of(label)
     kept = trust(shares[0], readout.enough_known)
-    weights: dict[tuple[str, int, int], float] = defaultdict(float)
-    for member in model.members:
-        for term, start, end, weight in _occurrences(member, batch, output):
-            weights[term, start, end] += sign * kept * weight
-    evidence = [Evidence(*place, weight) for place, weight in weights.items() if weight]
+    terms: dict[tuple[int, int], str] = {}
+    weights: dict[tuple[int, int], float] = defaultdict(float)
+    # Members that read words come first, so that their terms name the spans that they share.
+    for member in sorted(model.members, key=_reads_characters):
+        found = list(_occurrences(member, batch, output))
+        if _reads_characters(member):
+            found = _gathered_into_words(found, batch, member.counter.vocabulary.view.stream)
+        for term, start, end, weight in found:
+            terms.setdefault((start, end), term)
+            weights[start, end] += float(sign * kept * weight)
+    evidence = [Evidence(terms[span], *span, weight) for span, weight in weights.items() if weight]
     bias = kept * sum(member.linear.bias[output] for member in model.members)
     return Explanation(
         batch.texts[0],
@@ -56,7 +64,7 @@ def strongest_terms(
     """The terms, of `length` words if given, with the largest weights for `label`."""
     output, sign = model.readout.decision.output_of(label)
     # Pieces of words mean little to a reader, so they are listed only if there is nothing else.
-    members = [member for member in model.members if member.settings.tokens != "characters"]
+    members = [member for member in model.members if not _reads_characters(member)]
     totals: dict[str, float] = defaultdict(float)
     for member in members or model.members:
         weights = sign * _weights_of(member, output)
@@ -66,6 +74,40 @@ def strongest_terms(
             totals[member.counter.term(column)] += float(weights[column])
     ranked = sorted(totals.items(), key=lambda item: (-item[1], item[0]))
     return [StrongTerm(term, weight) for term, weight in ranked[:count] if weight > 0]
+
+
+def _reads_characters(member: Member) -> bool:
+    return member.settings.tokens == "characters"
+
+
+def _gathered_into_words(pieces: list[Evidence], batch: Batch, stream: str) -> list[Evidence]:
+    """Give each character n-gram's weight to the words that it overlaps, by their part of it.
+
+    One that overlaps no word, such as a space, goes to the next word. The total stays the same.
+    """
+    starts, ends = batch.spans(stream.replace("characters", "words"))
+    if not (pieces and len(starts)):
+        return pieces
+    # A placeholder, as for a link, reaches over the tokens after it.
+    is_free = starts >= np.maximum.accumulate(np.append(0, ends[:-1]))
+    spans = list(zip(starts[is_free].tolist(), ends[is_free].tolist(), strict=True))
+    word_ends, weights = [end for _, end in spans], [0.0] * len(spans)
+    for _, start, end, weight in pieces:
+        first = word = min(bisect_right(word_ends, start), len(spans) - 1)
+        overlaps = []
+        while (
+            word < len(spans)
+            and (overlap := min(end, spans[word][1]) - max(start, spans[word][0])) > 0
+        ):
+            overlaps.append(overlap)
+            word += 1
+        for word, overlap in enumerate(overlaps or [1], first):
+            weights[word] += weight * overlap / max(sum(overlaps), 1)
+    text = batch.texts[0]
+    return [
+        Evidence(fold(clean(text[start:end]).strip()), start, end, weight)
+        for (start, end), weight in zip(spans, weights, strict=True)
+    ]
 
 
 def _weights_of(member: Member, output: int) -> np.ndarray:
