@@ -79,7 +79,7 @@ def test_the_cut_spares_most_texts_at_the_stated_cost_on_new_ones():
 
 
 def test_the_cut_keeps_the_gain_on_a_rare_label():
-    weak, strong, labels = two_opinions(20_000, 0, rate=-12)
+    weak, strong, labels = two_opinions(100_000, 0, rate=-15)
     cascade = Cascade(0, 1, 0, learn_cut(weak, strong, targets_of(labels)))
     only_found_by_the_encoder = (labels == 1) & (strong[:, 0] > 0) & (weak[:, 0] < 0)
     assert 20 < only_found_by_the_encoder.sum() < 0.003 * len(labels)
