@@ -18,7 +18,7 @@ from gistline.data.dataset import Dataset
 from gistline.models.encoder.base_models import load_features
 from gistline.models.encoder.cascade import Cascade, learn_blend, learn_cut
 from gistline.models.encoder.encoder import Encoder
-from gistline.models.encoder.tuning import choose_head
+from gistline.models.encoder.tuning import choose_head, fit_heads
 from gistline.ship.package import requirements
 from gistline.text.batch import Batch
 from gistline.workflow.storage import as_model
@@ -108,6 +108,16 @@ def test_validation_finds_the_telling_layer_and_drops_a_useless_second_model(tel
     found = choose_head(blocks, 3, targets, folds, folds.all_parts()).choice.blocks
     assert telling in found
     assert (3 in found) == (telling == 3)
+
+
+def test_a_head_fitted_in_the_span_of_few_texts_is_the_one_of_the_whole_space(monkeypatch):
+    vectors = np.random.default_rng(0).normal(0, 0.1, (30, 100)).astype(np.float32)
+    vectors[-1] = vectors[0]
+    targets = targets_of(np.arange(30) % 3)
+    (head,) = fit_heads(vectors, targets, [5.0])
+    monkeypatch.setattr("gistline.models.encoder.tuning._in_their_span", lambda x: (x, None))
+    (expected,) = fit_heads(vectors, targets, [5.0])
+    assert np.linalg.norm(head.weights - expected.weights) < 0.02 * np.linalg.norm(expected.weights)
 
 
 @pytest.fixture(scope="module")

@@ -77,7 +77,7 @@ def fit_frozen(task: Task, spec: EncoderSpec) -> EncoderClassifier:
         held_out = rows[np.concatenate(parts)]
         logits = unseen.logits[places[held_out]]
         cascade, readout = _combine(logits, trial, task.targets.take(held_out), task, spec)
-        memory.choice = trial.choice
+        memory = replace(memory, choice=trial.choice)
     assert memory.choice
     blocks = blocks[:, memory.choice.blocks]
     features = memory.features.only(memory.choice.blocks, blocks.mean(axis=0))

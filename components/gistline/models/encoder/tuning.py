@@ -19,6 +19,7 @@ _LOGISTIC_STRENGTHS, _SVM_STRENGTHS = (0.3, 1.0, 5.0, 30.0), (0.3, 1.0, 3.0)
 _LEAST_SHRINKAGE, _SHRINKAGE_BY_SCARCITY = 3.0, 5.0
 # A second base model slows prediction by half, so it has to cut the loss by this share.
 _WORTHWHILE_GAIN = 0.01
+_JITTER = 1e-3
 
 
 class Choice(NamedTuple):
@@ -76,8 +77,9 @@ def fit_heads(
     """
     from scipy.linalg import solve_triangular
 
-    factor = _covariance_factor(vectors, targets.strata())
-    points = solve_triangular(factor, vectors.T, lower=True, check_finite=False).T
+    coordinates, basis = _in_their_span(vectors)
+    factor = _covariance_factor(coordinates, targets.strata(), vectors.shape[1])
+    points = solve_triangular(factor, coordinates.T, lower=True, check_finite=False).T
     spread = max(float(np.sqrt(np.square(points).sum(axis=1).mean())), 1e-6)
     points = points / spread
     heads, head = [], None
@@ -86,8 +88,26 @@ def fit_heads(
             _svm(points, targets, c) if targets.multilabel else solve_head(points, targets, c, head)
         )
         weights = solve_triangular(factor, head.weights / spread, lower=True, trans="T")
+        weights = weights if basis is None else basis.T @ weights
         heads.append(LinearHead(np.ascontiguousarray(weights), head.biases))
     return heads
+
+
+def _in_their_span(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """A few texts' coordinates in an orthonormal basis of their span, and that basis as rows.
+
+    The best weights lie in the span, so the smaller problem has the same solution.
+    """
+    from scipy.linalg import cholesky, solve_triangular
+
+    texts, dimensions = vectors.shape
+    if 2 * texts > dimensions:
+        return vectors, None
+    gram = vectors @ vectors.T
+    # Centred or repeated vectors are not independent, which Cholesky's method needs.
+    gram[np.diag_indices(texts)] += _JITTER * max(np.trace(gram) / texts, 1)
+    coordinates = cholesky(gram, lower=True, check_finite=False)
+    return coordinates, solve_triangular(coordinates, vectors, lower=True, check_finite=False)
 
 
 def _svm(points: np.ndarray, targets: Targets, c: float) -> LinearHead:
@@ -111,17 +131,19 @@ def _margins_along(
     return np.stack([head.margins(vectors[unseen]) for head in heads])
 
 
-def _covariance_factor(vectors: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The Cholesky factor of the covariance within `groups`, shrunk toward the identity."""
+def _covariance_factor(vectors: np.ndarray, groups: np.ndarray, dimensions: int) -> np.ndarray:
+    """The Cholesky factor of the covariance within `groups`, shrunk toward the identity.
+
+    dimensions: How many the vectors had before any change of basis.
+    """
     from scipy.linalg import cholesky
 
-    texts, dimensions = vectors.shape
     residuals = vectors.copy()
     for group in np.unique(groups):
         rows = groups == group
         residuals[rows] -= vectors[rows].mean(axis=0)
     covariance = residuals.T @ residuals
     covariance /= max(np.trace(covariance) / dimensions, 1e-6)
-    shrinkage = _LEAST_SHRINKAGE + _SHRINKAGE_BY_SCARCITY * dimensions / texts
-    covariance[np.diag_indices(dimensions)] += shrinkage
+    shrinkage = _LEAST_SHRINKAGE + _SHRINKAGE_BY_SCARCITY * dimensions / len(vectors)
+    covariance[np.diag_indices_from(covariance)] += shrinkage
     return cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
