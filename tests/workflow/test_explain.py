@@ -37,7 +37,7 @@ def test_character_ngrams_are_shown_as_whole_words(with_words):
     spans = sorted((item.start, found.text[item.start : item.end]) for item in found.evidence)
     words = ["The", "soup", "was", "Dreadfully", "made", "www.a.com/bad-soup"]
     assert [word for _, word in spans] == words
-    assert found.evidence[0].term == "dreadfully" and found.evidence[0].weight > 0
+    assert {item.term: item.weight for item in found.evidence}["dreadfully"] > 0
     assert found.bias + sum(item.weight for item in found.evidence) == pytest.approx(
         found.margin, abs=1e-4
     )

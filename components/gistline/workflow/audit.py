@@ -173,7 +173,7 @@ def _mislabelled(dataset: Dataset, spec: Spec, top: int | None) -> tuple[list[Au
         likelihoods = np.where(given, scores, 1 - scores * targets.known()).min(axis=1)
         rivals = (1 - likelihoods) / _MULTILABEL_ODDS
     else:
-        rival_scores = np.where(given, 0, scores) / _neighbour_odds(scores, targets)
+        rival_scores = np.where(given, 0, scores) / _odds_to_doubt(scores, targets)
         likelihoods, rivals = scores[given], rival_scores.max(axis=1)
     odds_against = (rivals + 1e-12) / (likelihoods + 1e-12)
     decision = Decision(targets.labels, targets.multilabel, {}, bool(given.any(axis=1).all()))
@@ -192,10 +192,11 @@ def _mislabelled(dataset: Dataset, spec: Spec, top: int | None) -> tuple[list[Au
     ], can_judge
 
 
-def _neighbour_odds(scores: np.ndarray, targets: Targets) -> np.ndarray | float:
+def _odds_to_doubt(scores: np.ndarray, targets: Targets) -> np.ndarray | float:
     """For each row and label, the odds at which that label casts doubt on the row's own.
 
-    People differ by a step on a rating scale, so a neighbouring rating needs overwhelming odds.
+    People differ by a step on a rating scale, so a neighbouring rating needs overwhelming odds,
+    and one further away must outscore the row's rating and its neighbours together.
     Numbers that only name classes do not count: their neighbours score no more than other labels.
     """
     if (scale := rating_scale(targets.labels)) is None:
@@ -204,7 +205,8 @@ def _neighbour_odds(scores: np.ndarray, targets: Targets) -> np.ndarray | float:
     near, far = scores[steps == 1], scores[steps > 1]
     if not (len(near) and len(far)) or near.mean() < _NEIGHBOURS_LEAD * far.mean():
         return 1.0
-    return np.where(steps == 1, _NEIGHBOUR_ODDS, 1.0)
+    nearby = (scores * (steps <= 1)).sum(axis=1) / (scores[steps == 0] + 1e-12)
+    return np.where(steps == 1, _NEIGHBOUR_ODDS, np.maximum(nearby, 1)[:, None])
 
 
 def _copies(groups: np.ndarray) -> dict[int, list[int]]:
