@@ -6,7 +6,8 @@ import json
 
 import pandas as pd
 import pytest
-from commands import SAMPLE, read_csv, run
+from commands import SAMPLE, read_csv, run, write_csv
+from planted import reviews
 
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
@@ -250,3 +251,10 @@ def test_a_repeated_column_that_is_no_list_is_a_question(save):
     rows = [[text, "ab"[n % 2], "aab"[n % 3]] for n, text in enumerate(TEXTS)]
     with pytest.raises(GistlineError, match=r"\(label, label_2\)"):
         read_dataset(save("a.csv", as_csv(["text", "label", "label"], *rows)))
+
+
+def test_surveymonkeys_second_header_row_is_not_a_response(tmp_path):
+    texts, labels = reviews(20)
+    columns = {"Why?": ["Open-Ended Response", *texts], "Verdict": ["Response", *labels]}
+    dataset = read_dataset(write_csv(tmp_path / "survey.csv", **columns))
+    assert (dataset.texts, dataset.label_counts()) == (texts, {"neg": 10, "pos": 10})

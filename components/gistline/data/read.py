@@ -80,7 +80,9 @@ def _gather(tables: list[Table], options: ReadOptions) -> list[Export]:
     for table in tables:
         header = extra_header_rows(table)
         if header:
-            table.notes.append(f"{table.name}: skipped {rows_named(header)} of Qualtrics' header.")
+            table.notes.append(
+                f"{table.name}: skipped {rows_named(header)} of the survey's header."
+            )
         if "file" in (options.label, *options.keep) and find_column(table, "file") is None:
             table = with_columns(table, {"file": plain_name(table.name).stem})
         rows = list(table.rows())[len(header) :]

@@ -22,13 +22,15 @@ _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 
 
 def count_extra_header_rows(header: Sequence[Any], below: Sequence[Sequence[Any]]) -> int:
-    """How many of the rows below `header` belong to it: none, unless Qualtrics wrote them."""
+    """How many of the rows below `header` belong to it: none, unless it is a survey's."""
     rows = [[cell_text(cell) for cell in row] for row in below[:2]]
     for count, row in enumerate(rows, 1):
         if any(row) and all(_IMPORT_ID.match(cell) for cell in row if cell):
             return count
     if not rows or list(header) == rows[0]:
         return 0
+    if "Open-Ended Response" in rows[0]:  # SurveyMonkey's second row gives each question's type.
+        return 1
     for position, (name, caption) in enumerate(zip(map(cell_text, header), rows[0], strict=False)):
         if _key(name) == "responseid" and len(rows) == 2:
             # The captions may be in any language, but every response's id starts with R_.
