@@ -188,10 +188,14 @@ def test_it_learns_several_labels_a_text(base):
     assert gistline.evaluate(nlp, TEXTS, wanted).micro_f1 > 0.5
 
 
-def test_one_example_a_label_is_enough(base):
-    nlp = train(base, ["pizza", "battery", "actor"], ["food", "phone", "film"])
-    assert gistline.predict(nlp, ["actor", "pizza"]).predicted == ["film", "food"]
-    assert as_model(nlp).classifier.cascade.head_share > 1
+def test_one_example_a_label_is_enough(base, tmp_path):
+    nlp = train(base, ["pizza", "bed", "actor"], ["food", "hotel", "film"])
+    nlp.to_disk(tmp_path)
+    model, texts = gistline.load(tmp_path), ["actor", "pizza"]
+    assert model.predict(texts).predicted == ["film", "food"]
+    assert np.array_equal(model.predict(texts).scores, gistline.predict(nlp, texts).scores)
+    assert model.ngrams is None
+    assert model.classifier.cascade.head_share > 1
 
 
 @pytest.mark.parametrize("label", ["neg", "pos"])

@@ -17,7 +17,7 @@ from gistline.models.encoder.features import Features, Source
 from gistline.models.encoder.model import EncoderClassifier
 from gistline.models.encoder.spec import EncoderSpec
 from gistline.models.encoder.tuning import Choice, Trial, choose_head, fit_heads
-from gistline.models.ngrams.fitting import fit_blend
+from gistline.models.ngrams.fitting import HeldOut, NoTerms, fit_blend
 from gistline.models.ngrams.model import NgramClassifier
 from gistline.models.ngrams.spec import NgramSpec
 
@@ -25,7 +25,7 @@ logger = logging.getLogger("gistline")
 
 _INNER_DEPTHS = (0.5, 0.75)
 _MANY_PIECES = 3 * USUAL_PIECES
-_HANDFUL, _MOST_TEXTS = 30, 20_000
+_MOST_TEXTS = 20_000
 _TEXTS_OF_EACH_LABEL = 10
 _ENOUGH_HELD_OUT, _ENOUGH_MARGINS = 3_000, 300_000
 _PIECES_A_REPORT = 50_000
@@ -57,8 +57,7 @@ def fit_frozen(task: Task, spec: EncoderSpec) -> EncoderClassifier:
     """A refit keeps the layers, the strength, the cascade and the readout that were chosen."""
     previous: Any = task.previous
     memory = getattr(previous, "memory", None) or Memory(_candidates(task, spec))
-    members, ngram_readout, unseen = fit_blend(task, _ngram_spec(task, spec))
-    ngrams = NgramClassifier(members, ngram_readout)
+    ngrams, unseen = _fit_ngrams(task, spec.seed)
     keeps_choices = memory.choice and previous.readout.decision.labels == task.targets.labels
     was_encoded = np.flatnonzero([text in memory.blocks for text in task.corpus.texts])
     preferred = was_encoded if keeps_choices else unseen.rows
@@ -100,11 +99,14 @@ def out_of_fold_scores(task: Task, spec: EncoderSpec) -> np.ndarray:
     return probabilities(blended, targets.multilabel)
 
 
-def _ngram_spec(task: Task, spec: EncoderSpec) -> NgramSpec:
-    """A handful of texts may share no term, so each of theirs is kept."""
-    return NgramSpec(
-        seed=spec.seed, settings={"min_docs": 1} if len(task.corpus) < _HANDFUL else {}
-    )
+def _fit_ngrams(task: Task, seed: int) -> tuple[NgramClassifier | None, HeldOut]:
+    """A handful of texts may share no term. The encoder then works alone."""
+    try:
+        members, readout, unseen = fit_blend(task, NgramSpec(seed=seed))
+    except NoTerms:
+        shape = len(task.targets), len(task.targets.outputs)
+        return None, HeldOut(np.arange(len(task.targets)), np.zeros(shape, np.float32))
+    return NgramClassifier(members, readout), unseen
 
 
 def _candidates(task: Task, spec: EncoderSpec) -> Features:

@@ -108,11 +108,11 @@ class EncoderClassifier(Classifier):
             features = Features.from_state(state["features"])
         readout = Readout.from_state(state["readout"])
         head = LinearHead.from_state(state["head"], int(np.prod(features.shape)), readout.outputs)
-        if not state.get("ngrams"):
-            return cls(features, head, readout)
-        ngrams = NgramClassifier.from_state(state["ngrams"], NgramSpec())
-        cascade = Cascade(*map(float, state["cascade"]))
-        require(ngrams.readout.outputs == readout.outputs, "number of outputs")
+        ngrams = None
+        if state.get("ngrams"):
+            ngrams = NgramClassifier.from_state(state["ngrams"], NgramSpec())
+            require(ngrams.readout.outputs == readout.outputs, "number of outputs")
+        cascade = Cascade(*map(float, state.get("cascade", cls.cascade)))
         require(np.isfinite(cascade).all(), "cascade")
         return cls(features, head, readout, ngrams, cascade)
 

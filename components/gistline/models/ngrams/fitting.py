@@ -32,6 +32,10 @@ logger = logging.getLogger("gistline")
 _TEXTS_TO_CALIBRATE, _TEXTS_TO_TUNE, _ENOUGH_MARGINS = 2_000, 8_000, 300_000
 
 
+class NoTerms(GistlineError):
+    """The training texts have no term in common."""
+
+
 class HeldOut(NamedTuple):
     """The rows that were validated on, and their calibrated logits from models without them."""
 
@@ -110,7 +114,7 @@ def _fit_beside_validation(
 def _check_terms(members: list[Member], texts: int) -> None:
     if not any(len(member.counter.nodes) for member in members):
         first = members[0].settings
-        raise GistlineError(
+        raise NoTerms(
             f"No term is left in the {texts:,} training texts with min_docs = "
             f"{first.min_docs} and max_doc_share = {first.max_doc_share}. "
             "Copies of a text count once. Add different texts, or loosen these settings."
