@@ -14,8 +14,8 @@ from gistline.data.atomic import atomic_file
 from gistline.models.bilstm.network import BiLstm, length_limit
 from gistline.models.bilstm.spec import BiLstmSpec
 from gistline.models.neural.devices import current_device
-from gistline.models.neural.run import train_network
 from gistline.models.neural.spec import VECTORS_FILE
+from gistline.models.neural.training import train_network
 from gistline.models.vectors.lookup import Lookup, enough_known
 from gistline.models.vectors.sources import choose_lookup
 from gistline.models.vectors.table import WordVectors

@@ -23,9 +23,8 @@ class BiLstmShape(Options):
 
     @classmethod
     def parse(cls, values: Any) -> "BiLstmShape":
-        return super().parse(
-            _SHAPE | {key: values[key] for key in values.keys() - {"@architectures"}}
-        )
+        given = {name: value for name, value in values.items() if name != "@architectures"}
+        return super().parse(_SHAPE | given)
 
     def to_json(self) -> dict[str, Any]:
         return {"@architectures": ARCHITECTURE} | dict(self)

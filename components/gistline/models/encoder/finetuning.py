@@ -22,7 +22,7 @@ from gistline.models.encoder.pieces import both_ends
 from gistline.models.encoder.spec import TransformerSettings, TransformerSpec
 from gistline.models.encoder.torch_backend import TorchBackend, named_arrays
 from gistline.models.neural.network import Network
-from gistline.models.neural.run import train_network
+from gistline.models.neural.training import train_network
 
 logger = logging.getLogger("gistline")
 

@@ -21,11 +21,6 @@ def current_device() -> torch.device:
     return get_torch_default_device()
 
 
-def device_of(network: torch.nn.Module) -> torch.device:
-    """Where the network's weights are."""
-    return next(network.parameters()).device
-
-
 def uses_bfloat16(precision: Precision, device: torch.device) -> bool:
     """For "auto", whether the hardware computes in it. Emulation is slower than float32."""
     if precision != "auto":

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from gistline.models.neural.devices import device_of
-
 
 class Network(torch.nn.Module):
     """Maps sequences of ids to texts × outputs margins."""
@@ -16,10 +14,14 @@ class Network(torch.nn.Module):
     """How many ids, padding included, go through at once. It bounds memory."""
     output: torch.nn.Linear
 
+    @property
+    def device(self) -> torch.device:
+        """Where its weights are."""
+        return self.output.weight.device
+
     def start_at(self, base_margins: np.ndarray) -> None:
         """Spares the network the many steps that it takes to learn that most labels are rare."""
-        with torch.no_grad():
-            self.output.bias.copy_(torch.from_numpy(base_margins))
+        self.output.bias.detach().copy_(torch.from_numpy(base_margins))
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         """For the optimizer. A group's "pace" multiplies the learning rate."""
@@ -43,7 +45,7 @@ class Network(torch.nn.Module):
 
     def tensor(self, array: np.ndarray) -> torch.Tensor:
         """`array` on the network's device."""
-        return torch.from_numpy(array).to(device_of(self))
+        return torch.from_numpy(array).to(self.device)
 
 
 def by_length(sequences: Sequence[np.ndarray], budget: int) -> list[list[int]]:

@@ -4,27 +4,34 @@ An epoch's randomness and rate depend only on the seed and the curve so far, so 
 ends where an unbroken one would.
 """
 
+import hashlib
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch.nn import functional
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from gistline.classify.calibration import calibrate, probabilities
+from gistline.classify.classifier import Task
 from gistline.classify.decision import Decision
 from gistline.classify.metrics import micro_f1
+from gistline.classify.readout import Readout
 from gistline.classify.targets import Targets
+from gistline.data.split import split
 from gistline.errors import GistlineError
-from gistline.models.neural.checkpoint import Checkpoint, Progress
-from gistline.models.neural.devices import current_device, device_of
+from gistline.models.neural.checkpoint import Progress
+from gistline.models.neural.devices import current_device
 from gistline.models.neural.network import Network, by_length
-from gistline.models.neural.spec import Schedule
+from gistline.models.neural.spec import CHECKPOINT_FILE, NetworkSpec, Schedule
 
 logger = logging.getLogger("gistline")
 
+_MOST_HELD_OUT = 2_500
 _WARM_UP = 0.1
 _PLATEAU_EPOCHS, _MOST_CUTS = 2, 2
 _BATCHES_A_POOL = 8
@@ -42,29 +49,56 @@ class Examples(NamedTuple):
         return Examples([self.sequences[row] for row in rows], self.targets.take(rows))
 
 
-class Trainer:
+def train_network(
+    network: Network,
+    sequences: Sequence[np.ndarray],
+    task: Task,
+    spec: NetworkSpec,
+    schedule: Schedule,
+    enough_known: float,
+    origin: object,
+) -> tuple[Readout, list[dict[str, float]]]:
+    """Train on a sequence for each labelled row. Gives the readout and the learning curve.
+
+    schedule: With its epochs, batch size and rate filled in.
+    origin: What the network was built from, so that another network's checkpoint is refused.
+    """
+    share = min(schedule.held_out, _MOST_HELD_OUT / len(sequences))
+    sides = split(replace(task.dataset, rows=list(range(len(sequences)))), share, spec.seed)
+    if not len(sides[1]):
+        raise GistlineError(
+            "There are too few different texts to hold any out. Give several for each label."
+        )
+    train, dev = (Examples(sequences, task.targets).take(np.array(side.rows)) for side in sides)
+    # More epochs or patience only carry a run further.
+    settings = schedule.model_dump(exclude={"epochs", "patience"})
+    digest = hashlib.sha256(repr((origin, settings, spec.seed, task.dataset.labels)).encode())
+    digest.update(np.concatenate(sequences).data)
+    network.start_at(task.targets.base_margins())
+    curve = _Trainer(network, schedule, spec).run(train, dev, digest.hexdigest())
+    margins = network.margins(dev.sequences)
+    return Readout.learn(margins, dev.targets, task.targets, enough_known), curve
+
+
+class _Trainer:
     """Trains a network with AdamW."""
 
-    def __init__(self, network: Network, schedule: Schedule, seed: int) -> None:
-        """`schedule` has its epochs, batch size and rate filled in."""
-        self.network = network.to(current_device())
-        self.schedule = schedule
-        self.seed = seed % 2**32
-        self.epochs, self.batch_size = schedule.epochs or 1, schedule.batch_size or 1
+    def __init__(self, network: Network, schedule: Schedule, spec: NetworkSpec) -> None:
+        self.network, self.schedule, self.spec = network.to(current_device()), schedule, spec
+        self.epochs = schedule.epochs or 1
         self.optimizer = torch.optim.AdamW(
             network.parameter_groups(), weight_decay=schedule.weight_decay, fused=True
         )
-        self.progress = Progress()
+        self.progress = Progress(network, self.optimizer)
 
-    def run(
-        self, train: Examples, dev: Examples, checkpoint: Checkpoint | None
-    ) -> list[dict[str, float]]:
+    def run(self, train: Examples, dev: Examples, signature: str) -> list[dict[str, float]]:
         """Leave the network at its best epoch, and return the learning curve."""
-        if checkpoint and checkpoint.resume:
-            self.progress = checkpoint.restore(self.network, self.optimizer)
-            logger.info("Resuming after epoch %d", len(self.progress.curve))
         progress = self.progress
-        clock = _Clock(self.epochs - len(progress.curve), train, device_of(self.network))
+        checkpoint = Path(self.spec.work_dir, CHECKPOINT_FILE) if self.spec.work_dir else None
+        if checkpoint and self.spec.resume:
+            progress.restore(checkpoint, signature)
+            logger.info("Resuming after epoch %d", len(progress.curve))
+        clock = _Clock(self.epochs - len(progress.curve), train, self.network.device)
         while len(progress.curve) < self.epochs and self.schedule.patience not in progress.stalls():
             epoch = {"epoch": len(progress.curve) + 1, "learn_rate": self._rate(0.5)}
             epoch |= {"loss": self._train_epoch(train, clock)} | self._evaluate(dev)
@@ -77,16 +111,16 @@ class Trainer:
             if progress.stalls()[-1] == 0:
                 progress.best = self.network.weights()
             if checkpoint:
-                checkpoint.save(self.network, self.optimizer, progress)
+                progress.save(checkpoint, signature)
         self.network.load_weights(progress.best)
         self.network.zero_grad()
         return progress.curve
 
     def _train_epoch(self, train: Examples, clock: "_Clock") -> float:
-        generator = np.random.default_rng([self.seed, len(self.progress.curve)])
+        generator = np.random.default_rng([self.spec.seed % 2**32, len(self.progress.curve)])
         torch.manual_seed(int(generator.integers(2**32)))
         self.network.train()
-        batches = _batches(train.sequences, self.batch_size, generator)
+        batches = _batches(train.sequences, self.schedule.batch_size or 1, generator)
         total = 0.0
         for step, rows in enumerate(batches):
             for group in self.optimizer.param_groups:
@@ -105,11 +139,9 @@ class Trainer:
             right = self.network.tensor(targets.dense()[:, targets.outputs].astype(np.float32))
             weights, margins = self.network.tensor(targets.loss_weights()), self.network(sequences)
             if targets.is_softmax:
-                losses = functional.cross_entropy(margins, right, reduction="none")[:, None]
+                losses = cross_entropy(margins, right, reduction="none")[:, None]
             else:
-                losses = functional.binary_cross_entropy_with_logits(
-                    margins, right, reduction="none"
-                )
+                losses = binary_cross_entropy_with_logits(margins, right, reduction="none")
             loss = (weights * losses).sum()
             (loss / len(batch.targets)).backward()
             total += loss.item()
@@ -143,9 +175,8 @@ def _batches(
     order = generator.permutation(len(sequences))
     lengths = np.array([len(sequences[row]) for row in order])
     order = order[np.lexsort((lengths, np.arange(len(order)) // (size * _BATCHES_A_POOL)))]
-    return [
-        order[start : start + size] for start in generator.permutation(range(0, len(order), size))
-    ]
+    starts = generator.permutation(range(0, len(order), size))
+    return [order[start : start + size] for start in starts]
 
 
 class _Clock:
