@@ -35,22 +35,13 @@ def inspect(data: Data, reading: ReadOptions, as_json: AsJson = False) -> None:
             say(f"{name:<12}{value}")
     if counts := sorted(facts["labels"].items(), key=lambda pair: -pair[1]):
         say()
-        print_table(
-            ["Label", "Rows", "Share"],
-            [
-                (excerpt(label, 60), f"{count:,}", f"{count / facts['rows']:.1%}")
-                for label, count in counts[:_MOST_LABELS]
-            ],
-        )
+        rows = [(excerpt(label, 60), f"{n:,}", f"{n / facts['rows']:.1%}") for label, n in counts]
+        print_table(["Label", "Rows", "Share"], rows[:_MOST_LABELS])
     if rarer := counts[_MOST_LABELS:]:
         say(f"--json lists {counted(len(rarer), 'rarer label')}.")
     say()
-    print_table(
-        ["Row", "Label", "Text"],
-        [
-            (row["row"], listed(row["labels"] or ()), excerpt(row["text"]))
-            for row in facts["first_rows"]
-        ],
-    )
+    first = facts["first_rows"]
+    rows = [(row["row"], listed(row["labels"] or ()), excerpt(row["text"])) for row in first]
+    print_table(["Row", "Label", "Text"], rows)
     if facts["notes"]:
         say("\n".join(["", *facts["notes"]]))

@@ -1,24 +1,16 @@
 """`gistline recipe`"""
 
-from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from gistline.cli.reading import reads_data
 from gistline.data.options import ReadOptions
 
-
-class Recipe(StrEnum):
-    """Each has a module in `gistline.recipes`."""
-
-    imdb = "imdb"
-    collocations = "collocations"
-    scaling = "scaling"
-    word2vec = "word2vec"
-    bilstm_zh = "bilstm-zh"
+Recipe = Literal["imdb", "collocations", "scaling", "word2vec", "bilstm-zh"]
+"""Each has a module in `gistline.recipes`."""
 
 
 @reads_data
@@ -32,5 +24,5 @@ def recipe(
     ] = "",
 ) -> None:
     """Run a classic recipe, and print its figures beside the known ones."""
-    run = import_module(f"gistline.recipes.{name.name}").run
+    run = import_module(f"gistline.recipes.{name.replace('-', '_')}").run
     run(data, output, reading, Path(extra) if extra else None)

@@ -31,14 +31,7 @@ def split(
     """Write train.jsonl, dev.jsonl and test.jsonl for spacy train."""
     from gistline.workflow.split import prepare
 
-    sizes = prepare(
-        data,
-        output,
-        replace(reading, balance=balance, seed=seed),
-        test_share=test_share,
-        config_path=config,
-        lang=lang,
-        topics=parse_topics(topics),
-    )
+    reading = replace(reading, balance=balance, seed=seed)
+    sizes = prepare(data, output, reading, test_share, config, lang, parse_topics(topics))
     for name, size in sizes.items():
         say(f"{output / name}.jsonl: {counted(size, 'row')}")

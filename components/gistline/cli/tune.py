@@ -41,16 +41,8 @@ def tune(
         check_output(output, data)
     dataset, _ = read_splits(data, reading)
     dataset.log_notes()
-    rows = workflow.tune_dataset(
-        dataset,
-        values,
-        plain=plain,
-        folds=folds,
-        lang=lang,
-        stop_words=stop_words,
-        lemma_mode=lemma_mode,
-        seed=seed,
-    )
+    words: dict[str, Any] = {"lang": lang, "stop_words": stop_words, "lemma_mode": lemma_mode}
+    rows = workflow.tune_dataset(dataset, values, plain=plain, folds=folds, seed=seed, **words)
     if output:
         workflow.save_grid(rows, output, data)
     columns, cells = workflow.grid_table(rows)

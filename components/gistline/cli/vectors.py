@@ -1,15 +1,15 @@
 """`gistline vectors`"""
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from gistline.cli.printing import say
 from gistline.cli.reading import reads_data
 from gistline.data.options import ReadOptions
+from gistline.models.vectors.spec import VectorSettings
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -23,21 +23,15 @@ Folder = Annotated[Path, Option("--output", "-o", help="The folder for the pipel
 Count = Annotated[int, Option("--count", "-n", min=1, help="How many words to list.")]
 
 
-class Method(StrEnum):
-    """word2vec's two training objectives."""
-
-    skipgram = "skipgram"
-    cbow = "cbow"
-
-
 @vectors.command()
 @reads_data
 def train(
+    context: Context,
     reading: ReadOptions,
     data: Annotated[list[Path], Argument(help="Texts, with or without labels.")],
     output: Folder,
     lang: Annotated[str | None, Option(help="By default it is detected.")] = None,
-    method: Method = Method.skipgram,
+    method: Literal["skipgram", "cbow"] = "skipgram",
     dimensions: Annotated[int | None, Option(help="The length of a vector.")] = None,
     window: Annotated[int | None, Option(help="Words of context on each side.")] = None,
     min_count: Annotated[int | None, Option(help="How often a word must occur.")] = None,
@@ -54,17 +48,7 @@ def train(
     from gistline.workflow.vectors import train_vectors
 
     check_destination(output, data)
-    options = {
-        "method": method.value,
-        "dimensions": dimensions,
-        "window": window,
-        "min_count": min_count,
-        "passes": passes,
-        "max_words": max_words,
-        "drop_stop_words": drop_stop_words,
-        "only_words": only_words,
-        "threads": threads,
-    }
+    options = {name: context.params[name] for name in VectorSettings.model_fields}
     settings = {name: value for name, value in options.items() if value is not None}
     dataset = read_dataset(data, replace(reading, ignore_labels=True))
     dataset.log_notes()

@@ -72,7 +72,7 @@ def config_text(config: Config) -> str:
     return "\n\n".join(sorted(blocks, key=place)) + "\n"
 
 
-def read_config(path: Path) -> Config:
+def _read_config(path: Path) -> Config:
     """Open a user's config, with plain errors."""
     if not path.is_file():
         names = sorted(other.stem for other in path.parent.glob("*.cfg"))
@@ -86,11 +86,12 @@ def read_config(path: Path) -> Config:
     return config
 
 
-def fit_config(config: Config, train: Dataset, lang: str | None, topics: int | str | None) -> None:
-    """Set the language and topics, and leave the classifier out if there are no labels.
+def fitted_config(path: Path, train: Dataset, lang: str | None, topics: int | str | None) -> str:
+    """The config at `path` for a split: with its language and topics, and no idle classifier.
 
     Without `lang`, a config that is not in English keeps its language. Otherwise it is detected.
     """
+    config = _read_config(path)
     stated = None if config["nlp"]["lang"] == "en" else config["nlp"]["lang"]
     config["nlp"]["lang"] = choose_language(lang or stated, train.texts)
     language_stop_words(config["nlp"]["lang"])  # Refuses an unknown language in plain words.
@@ -99,7 +100,11 @@ def fit_config(config: Config, train: Dataset, lang: str | None, topics: int | s
             _remove(config, name)
         elif topics is not None:
             config["components"][name]["topics"] = topics
-    if not train.label_counts():
+    # The columns and labels have been settled, so the reader must not guess at them again.
+    options: dict[str, object] = {"text": "text", "label_separator": "none"}
+    if train.label_counts():
+        options |= {"label": "labels" if train.multilabel else "label", "checked_labels": True}
+    else:
         logger.info("There are no labels, so only topics are trained")
         for name in _made_by(config, *_CLASSIFIERS):
             _remove(config, name)
@@ -108,12 +113,13 @@ def fit_config(config: Config, train: Dataset, lang: str | None, topics: int | s
                 "This config needs labels, and the data has none. Choose a label column, or use "
                 "the default config with topics above 0."
             )
+    set_readers(config, options)
+    return config_text(config)
 
 
 def _made_by(config: Config, *factories: str) -> list[str]:
-    return [
-        name for name, block in config["components"].items() if block.get("factory") in factories
-    ]
+    blocks = config["components"]
+    return [name for name in blocks if blocks[name].get("factory") in factories]
 
 
 def _remove(config: Config, name: str) -> None:

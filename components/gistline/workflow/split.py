@@ -23,11 +23,10 @@ def prepare(
     paths: Paths,
     folder: Path,
     reading: ReadOptions,
-    *,
-    test_share: float = 0.2,
-    config_path: Path | None = None,
-    lang: str | None = None,
-    topics: int | str | None = None,
+    test_share: float,
+    config_path: Path | None,
+    lang: str | None,
+    topics: int | str | None,
 ) -> dict[str, int]:
     """Write NAME.jsonl for each split and count its rows. With `config_path`, also config.cfg."""
     inputs = [*path_list(paths), *([str(config_path)] if config_path else [])]
@@ -35,15 +34,16 @@ def prepare(
     with OutputFolder(folder, "split", inputs).writing() as draft:
         splits = dict(zip(SPLITS, _three_ways(paths, reading, test_share), strict=True))
         if config_path:
-            _write_config(config_path, draft / "config.cfg", splits["train"], lang, topics)
+            from gistline.pipeline.configs import fitted_config
+
+            config = fitted_config(config_path, splits["train"], lang, topics)
+            (draft / "config.cfg").write_text(config, encoding="utf-8")
         for name, dataset in splits.items():
             write_dataset(dataset, draft / f"{name}.jsonl")
     return {name: len(dataset) for name, dataset in splits.items()}
 
 
-def _three_ways(
-    paths: Paths, reading: ReadOptions, test_share: float
-) -> tuple[Dataset, Dataset, Dataset]:
+def _three_ways(paths: Paths, reading: ReadOptions, test_share: float) -> tuple[Dataset, ...]:
     rows, test = read_splits(paths, reading)
     labelled = bool(rows.label_counts())
     if labelled and test is None:
@@ -60,18 +60,3 @@ def _three_ways(
             "No rows are left to test on. Add texts, or give a --test-share above 0."
         )
     return train, dev, test
-
-
-def _write_config(
-    source: Path, target: Path, train: Dataset, lang: str | None, topics: int | str | None
-) -> None:
-    from gistline.pipeline.configs import config_text, fit_config, read_config, set_readers
-
-    config = read_config(source)
-    fit_config(config, train, lang, topics)
-    # The columns and labels have been settled, so the reader must not guess at them again.
-    options: dict[str, object] = {"text": "text", "label_separator": "none"}
-    if train.label_counts():
-        options |= {"label": "labels" if train.multilabel else "label", "checked_labels": True}
-    set_readers(config, options)
-    target.write_text(config_text(config), encoding="utf-8")
