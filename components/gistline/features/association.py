@@ -1,39 +1,25 @@
 """How strongly each term goes with the labels."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
 from gistline.features.collocations import chi_square
-from gistline.features.csr import CsrMatrix
 
 
-class Association(NamedTuple):
+class Association:
     """For each label, the terms that occur in its texts, and in how many of those texts."""
 
-    terms: list[np.ndarray]
-    joint: list[np.ndarray]
-    label_sizes: np.ndarray
-    doc_freq: np.ndarray
-    texts: int
-
-    @staticmethod
-    def measure(
-        counts: CsrMatrix,
-        rows_by_label: Sequence[np.ndarray],
-        columns: np.ndarray,
-        doc_freq: np.ndarray,
-        texts: int,
-    ) -> "Association":
-        """Only `columns` are measured. `doc_freq` is their document frequency in all `texts`."""
-        terms, joint = [], []
-        for rows in rows_by_label:
-            with_label = counts.doc_freq(rows)[columns]
-            terms.append(np.flatnonzero(with_label))
-            joint.append(with_label[terms[-1]].astype(np.float32))
-        sizes = np.array([len(rows) for rows in rows_by_label])
-        return Association(terms, joint, sizes, doc_freq.astype(np.float32), texts)
+    def __init__(
+        self, with_label: Iterable[np.ndarray], sizes: list[int], doc_freq: np.ndarray, texts: int
+    ) -> None:
+        """The terms' document frequency in the texts of each label, and in all `texts`."""
+        self.label_sizes, self.doc_freq, self.texts = sizes, doc_freq.astype(np.float32), texts
+        self.terms: list[np.ndarray] = []
+        self.joint: list[np.ndarray] = []
+        for counts in with_label:
+            self.terms.append(np.flatnonzero(counts))
+            self.joint.append(counts[self.terms[-1]].astype(np.float32))
 
     def chi_square(self) -> np.ndarray:
         """The largest statistic of each term with any label that it occurs with."""

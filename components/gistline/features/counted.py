@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from gistline.features.association import Association
-from gistline.features.counter import TermCounter, learn_counter
+from gistline.features.counter import learn_counter
 from gistline.features.csr import CsrMatrix
 from gistline.features.independence import Independence
 from gistline.features.limits import best, within_limits
@@ -16,14 +17,10 @@ from gistline.features.weighting import Weighting, idf
 from gistline.text.corpus import Corpus
 from gistline.text.view import Normalization, View
 
-_COUNTING_OPTIONS = (
-    "tokens", "ngrams", "lemmas", "drop_stop_words", "collocations", "unknown_count", "min_docs",
-)  # fmt: skip
-
-
-def counting_key(settings: FeatureSettings) -> tuple[object, ...]:
-    """Settings with the same key can share one `Counted`."""
-    return tuple(getattr(settings, name) for name in _COUNTING_OPTIONS)
+counting_key = attrgetter(
+    "tokens", "ngrams", "lemmas", "drop_stop_words", "collocations", "unknown_count", "min_docs"
+)
+"""Settings with the same key can share one `Counted`."""
 
 
 class Features(NamedTuple):
@@ -45,9 +42,7 @@ class Counted:
         nodes = np.flatnonzero(counter.ngrams.lengths >= shortest)
         if settings.unknown_count:
             nodes = np.append(nodes, len(counter.ngrams))
-        self.counter: TermCounter = replace(
-            counter, nodes=nodes, collocations=settings.collocations
-        )
+        self.counter = replace(counter, nodes=nodes, collocations=settings.collocations)
         self.counts = self.counter.count_all(corpus.batches)
         self._independence = Independence(self.counter, self.counts, corpus)
 
@@ -65,9 +60,9 @@ class Counted:
         scales = idf(settings.idf, doc_freq[columns], len(rows))
         selects = settings.select is not None and settings.select < len(columns)
         if selects or settings.label_weighting != "none":
-            association = Association.measure(
-                self.counts, rows_by_label, columns, doc_freq[columns], len(rows)
-            )
+            with_label = (self.counts.doc_freq(part)[columns] for part in rows_by_label)
+            sizes = list(map(len, rows_by_label))
+            association = Association(with_label, sizes, doc_freq[columns], len(rows))
             if settings.label_weighting == "naive_bayes":
                 scales *= association.naive_bayes_ratio() ** settings.label_power
             elif settings.label_weighting == "information":

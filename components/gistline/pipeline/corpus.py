@@ -14,7 +14,6 @@ from gistline.data.limits import MAX_TEXT_CHARACTERS
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_splits
 from gistline.errors import GistlineError
-from gistline.pipeline.examples import to_examples
 from gistline.runtime.record import TrainingRecord
 
 _datasets: WeakValueDictionary[tuple[object, ...], Dataset] = WeakValueDictionary()
@@ -30,11 +29,11 @@ class FileCorpus:
             raise GistlineError(
                 f'The corpus reader has no option "{unknown[0]}". It has {", ".join(names)}.'
             )
+        frozen: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in options.items()}
         if isinstance(options.get("text"), str):
-            options = options | {"text": [options["text"]]}
-        self.path = path
+            frozen["text"] = (options["text"],)
+        self.path, self.options = path, ReadOptions(**frozen)
         self._dataset: Dataset | None = None
-        self.options = ReadOptions(**{name: _frozen(value) for name, value in options.items()})
 
     def read(self, nlp: Language) -> Dataset:
         """`spacy train` makes a reader for its loop and for each component. They share a read.
@@ -56,9 +55,13 @@ class FileCorpus:
         return self._dataset
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
+        """An unlabelled row has empty `cats`, and an unknown answer has no key there."""
         nlp.max_length = max(nlp.max_length, MAX_TEXT_CHARACTERS)  # Evaluation makes Docs again.
-        yield from to_examples(nlp, self.read(nlp))
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+        dataset = self.read(nlp)
+        names = dataset.label_counts()
+        for row, (text, labels) in enumerate(zip(dataset.texts, dataset.labels, strict=True)):
+            gold = nlp.tokenizer(text)
+            unknown = dataset.unknown_labels[row] if dataset.unknown_labels else ()
+            if labels is not None:
+                gold.cats = {name: float(name in labels) for name in names if name not in unknown}
+            yield Example(nlp.tokenizer(text), gold)

@@ -1,22 +1,10 @@
-"""Converts between Gistline's datasets and spaCy's Examples."""
+"""Converts spaCy's Examples to a dataset."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from spacy.language import Language
 from spacy.training import Example
 
 from gistline.data.dataset import Dataset
-
-
-def to_examples(nlp: Language, dataset: Dataset) -> Iterator[Example]:
-    """An unlabelled row has empty `cats`, and an unknown answer has no key there."""
-    names = dataset.label_counts()
-    for row, (text, labels) in enumerate(zip(dataset.texts, dataset.labels, strict=True)):
-        reference = nlp.tokenizer(text)
-        unknown = dataset.unknown_labels[row] if dataset.unknown_labels else ()
-        if labels is not None:
-            reference.cats = {name: float(name in labels) for name in names if name not in unknown}
-        yield Example(nlp.tokenizer(text), reference)
 
 
 def to_dataset(examples: Sequence[Example]) -> Dataset:

@@ -11,7 +11,7 @@ from spacy.training import Example
 from gistline.classify.classifier import Classifier
 from gistline.classify.targets import indicators
 from gistline.data.dataset import Dataset
-from gistline.pipeline.dense.vocab import share_vectors, with_vectors
+from gistline.pipeline.dense.vocab import set_vectors, with_vectors
 from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.examples import to_dataset
 from gistline.pipeline.extensions import FAMILIARITY, set_extension
@@ -91,7 +91,8 @@ class Textcat(Trainable[Classifier]):
 
     def adopt(self, fitted: Classifier) -> None:
         super().adopt(fitted)
-        share_vectors(self.nlp, fitted)
+        if fitted.word_vectors and not self.nlp.vocab.vectors.size:
+            set_vectors(self.nlp, fitted.word_vectors)
 
     def rebuild(self, state: dict[str, Any]) -> Classifier:
         return self.spec.classifier_type().from_state(with_vectors(state, self.nlp), self.spec)

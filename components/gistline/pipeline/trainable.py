@@ -17,7 +17,6 @@ from gistline.pipeline.docs import DocBatch
 from gistline.pipeline.examples import to_dataset
 from gistline.pipeline.routes import corpus_before, needs_docs
 from gistline.pipeline.stopword_filter import normalization_before
-from gistline.runtime.model import Model
 from gistline.runtime.spec import Spec
 from gistline.text.batch import Batch
 from gistline.text.cleaning import mend_surrogates
@@ -101,7 +100,8 @@ class Trainable(Component, Generic[Fitted]):
             given = {example.predicted.text for example in examples}
             if not given.isdisjoint(map(mend_surrogates, dataset.texts)):
                 corpus = corpus_before(self, dataset.texts)
-                self._loss = self._sample_loss(*self._fit(corpus, dataset, reader.options))
+                self._fit(corpus, dataset, reader.options)
+                self._loss = self._sample_loss(corpus, dataset)
         elif reader:
             self._loss = self._sample_loss(*self._fit_on_examples(reader(self.nlp)))
         if self._loss is None:
@@ -133,26 +133,21 @@ class Trainable(Component, Generic[Fitted]):
                 f"{self.name}.fit takes spaCy Examples. For texts and labels, use gistline.train."
             )
         dataset, docs = to_dataset(examples), [example.predicted for example in examples]
-        return self._fit(corpus_before(self, dataset.texts, docs), dataset, None)
+        self._fit(corpus := corpus_before(self, dataset.texts, docs), dataset)
+        return corpus, dataset
 
-    def _fit(
-        self, corpus: Corpus, dataset: Dataset, reading: ReadOptions | None
-    ) -> tuple[Corpus, Dataset]:
-        spec = Spec.of(self.nlp.lang, {self.spec.component: dict(self.spec)})
-        normalization = normalization_before(self)
+    def _fit(self, corpus: Corpus, dataset: Dataset, reading: ReadOptions | None = None) -> None:
+        nlp, normalization = self.nlp, normalization_before(self)
+        spec = Spec.of(nlp.lang, {self.spec.component: dict(self.spec)})
         model = fit(
-            dataset, spec, reading, corpus=corpus, normalization=normalization, vocab=self.nlp.vocab
+            dataset, spec, reading, corpus=corpus, normalization=normalization, vocab=nlp.vocab
         )
         self.adopt(getattr(model, self.part))
         self.reads_doc_tokens = isinstance(corpus.batches[0], DocBatch)
-        self._keep_record(model)
-        return corpus, dataset
-
-    def _keep_record(self, model: Model) -> None:
-        """Replace the old record and scores. Fitting topics leaves those of a classifier alone."""
-        if model.classifier or not self.nlp.meta.get("gistline", {}).get("label_counts"):
-            self.nlp.meta.pop("performance", None)
-            self.nlp.meta.update(model.record.to_meta())
+        # Replace the old record and scores. Fitting topics leaves those of a classifier alone.
+        if model.classifier or not nlp.meta.get("gistline", {}).get("label_counts"):
+            nlp.meta.pop("performance", None)
+            nlp.meta.update(model.record.to_meta())
 
     def _sample_loss(self, corpus: Corpus, dataset: Dataset) -> float:
         rows = np.arange(0, len(dataset), len(dataset) // _TEXTS_FOR_THE_LOSS + 1)

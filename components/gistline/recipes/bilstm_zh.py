@@ -34,12 +34,9 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
     train, test = read_and_split(data, reading, 0.1)
     figures = Figures(output, "4,000 Chinese hotel reviews")
     work_dir = output / "checkpoints"
-    options: dict[str, Any] = {
-        "vectors": extra,
-        "work_dir": work_dir,
-        "resume": (work_dir / CHECKPOINT_FILE).is_file(),
-    }
-    spec = make_spec("bilstm", "zh", 0, components={"bilstm_textcat": BILSTM}, **options)
+    resume = (work_dir / CHECKPOINT_FILE).is_file()
+    options = BILSTM | {"vectors": extra, "work_dir": work_dir, "resume": resume}
+    spec = make_spec("bilstm", "zh", 0, components={"bilstm_textcat": options})
     nlp = fit(train, spec)
     save_pipeline(nlp, output / "model", [data])
     cast(BiLstmSpec, spec.classifier).discard_checkpoints()

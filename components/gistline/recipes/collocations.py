@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gistline.classify.targets import Targets, rows_by_label
 from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
 from gistline.fitting import fit
@@ -41,36 +42,28 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
         ("The 10,000 most informative words", WORDS | {"select": 10_000}, None),
         ("With bigrams", BIGRAMS, 0.816),
     ]
+    components: dict[str, dict[str, Any]] = {
+        "lemma_normalizer": {"mode": "fold"},
+        "stopword_filter": {"base": extra or "language"},
+    }
     for name, settings, known in steps:
-        nlp = _train(train, settings, str(extra or "language"))
+        components["ngram_textcat"] = {"settings": [settings], "calibrate": False}
+        nlp = fit(train, make_spec(lang="en", topics=0, components=components))
         scores = evaluate_dataset(nlp, test)
         figures.add(f"{name}: accuracy", scores.accuracy, known)
         for label, row in scores.per_label.items():
             rates = f"{row['precision']:.3f} / {row['recall']:.3f}"
-            figures.add(
-                f"{name}: precision / recall, {label}", rates, _KNOWN_RATES.get(name, {}).get(label)
-            )
+            known_rates = _KNOWN_RATES.get(name, {}).get(label)
+            figures.add(f"{name}: precision / recall, {label}", rates, known_rates)
         if settings is WORDS:
             _show_odds(nlp, train, figures)
     write_report(nlp, test, output / "report.html", charts=output / "charts")
 
 
-def _train(train: Dataset, settings: dict[str, Any], stop_words: str) -> Model:
-    components: dict[str, dict[str, Any]] = {
-        "lemma_normalizer": {"mode": "fold"},
-        "stopword_filter": {"base": stop_words},
-        "ngram_textcat": {"settings": [settings], "calibrate": False},
-    }
-    return fit(train, make_spec(lang="en", topics=0, components=components))
-
-
 def _show_odds(nlp: Model, train: Dataset, figures: Figures) -> None:
     """As in NLTK, a term that some label never has is left out: its odds are all smoothing."""
     counts, terms = vectorize(nlp, train.texts), np.array(nlp.ngrams and nlp.ngrams.terms, object)
-    rows = (
-        np.flatnonzero([label in (row or ()) for row in train.labels])
-        for label in train.label_counts()
-    )
+    rows = rows_by_label(Targets.of(train).matrix)
     shared = set(terms[np.all([counts[part].getnnz(axis=0) for part in rows], axis=0)])
     for label, strongest in strongest_terms(nlp, len(terms)).items():
         for term, weight in [found for found in strongest if found.term in shared][:4]:

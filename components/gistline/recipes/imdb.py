@@ -1,6 +1,7 @@
 """Recipe 1: bag of words, tf-idf, n-grams, lemmas and LDA, with scikit-learn's token rule."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,8 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
         count = min(topics, len(train) // 4)
         nlp = fit(train, make_spec(lang="en", topics=count, components=components))
         for topic in describe_dataset(nlp, None, words=8):
-            figures.add(
-                f"Topic {topic.id} of {topics}, weight {topic.weight:.3f}", " ".join(topic.words)
-            )
+            name = f"Topic {topic.id} of {topics}, weight {topic.weight:.3f}"
+            figures.add(name, " ".join(topic.words))
         shown = without_line_breaks(test) if test else train
         page, charts = output / f"report-{topics}-topics.html", output / f"charts-{topics}-topics"
         write_report(nlp, shown, page, tuning=output / "grid.csv", charts=charts)
@@ -104,15 +104,13 @@ def _count_terms(train: Dataset, figures: Figures) -> None:
 
 
 def _cross_validate(train: Dataset, figures: Figures) -> list[GridRow]:
-    def search(grid: dict[str, list[Any]], fixed: dict[str, Any]) -> list[GridRow]:
-        return tune_dataset(train, grid, fixed=fixed, plain=True, lang="en")
-
+    search = partial(tune_dataset, train, plain=True, lang="en")
     path = {"C": GRID["C"][:-1]}
-    counts, grid = search(path, COUNTS), search(GRID, UNIT_TF_IDF)
+    counts, grid = search(path, fixed=COUNTS), search(GRID, fixed=UNIT_TF_IDF)
     figures.add("Counts: accuracy at C = 1", counts[path["C"].index(1)].mean, 0.88)
     for name, rows, accuracy, settings in (
         ("Counts", counts, 0.89, "C = 0.1"),
-        ("tf-idf", search(path, TF_IDF), 0.89, None),
+        ("tf-idf", search(path, fixed=TF_IDF), 0.89, None),
         ("tf-idf in unit rows", grid, 0.91, "C = 100, ngrams = (1, 3)"),
     ):
         best = best_row(rows)

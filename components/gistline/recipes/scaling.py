@@ -51,10 +51,8 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
             nlp = fit(train, make_spec(lang=lang, topics=0, components=components))
             score = evaluate_dataset(nlp, test).micro_f1
             figures.add(f"{name}, {stage} (C = {c:g}): accuracy", score, accuracy)
-    save_grid(table, output / "grid.csv")
-    write_report(
-        nlp, test, output / "report.html", tuning=output / "grid.csv", charts=output / "charts"
-    )
+    save_grid(table, grid := output / "grid.csv")
+    write_report(nlp, test, output / "report.html", tuning=grid, charts=output / "charts")
 
 
 def _join_yelp(reviews: Path, businesses: Path, reading: ReadOptions) -> Dataset:
@@ -67,10 +65,8 @@ def _join_yelp(reviews: Path, businesses: Path, reading: ReadOptions) -> Dataset
         for place, categories in zip(places.texts, places.columns["categories"], strict=True)
     }
     dataset = read_dataset(reviews, replace(reading, ignore_labels=True, keep=("business_id",)))
-    labels: list[tuple[str, ...] | None] = [
-        label_of.get(place) for place in dataset.columns["business_id"]
-    ]
-    joined = replace(dataset, labels=labels).labelled()
+    joined = replace(dataset, labels=list(map(label_of.get, dataset.columns["business_id"])))
+    joined = joined.labelled()
     if not len(joined):
         raise GistlineError(f"No review in {reviews} is of a restaurant or bar in {businesses}.")
     logger.info("%d of %d reviews are of a restaurant or of nightlife", len(joined), len(dataset))

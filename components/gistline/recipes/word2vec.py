@@ -51,10 +51,9 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
 
 def _read(data: Path, reading: ReadOptions) -> tuple[Dataset, Dataset]:
     train, test = read_and_split(next(data.glob(_KAGGLE_LABELLED), data), reading, 0.2)
-    for file in sorted(data.glob(_KAGGLE_UNLABELLED))[:1]:
-        train = train.with_unlabelled(
-            read_dataset(file, replace(reading, ignore_labels=True)).texts
-        )
+    if file := min(data.glob(_KAGGLE_UNLABELLED), default=None):
+        unlabelled = read_dataset(file, replace(reading, ignore_labels=True))
+        train = train.with_unlabelled(unlabelled.texts)
     return train, test
 
 

@@ -32,6 +32,7 @@ ARCHIVE = "aclImdb_v1.tar.gz"
 ARCHIVE_URL = f"https://ai.stanford.edu/~amaas/data/sentiment/{ARCHIVE}"
 ARCHIVE_MD5 = "7c2ac02c03563afcf9b574c7e56c153a"
 
+_NETWORK_ERRORS = (urllib.error.URLError, http.client.HTTPException, ConnectionError, TimeoutError)
 _OR_YOUR_OWN = "Try again, or give your own file with --vars.data."
 
 
@@ -82,15 +83,9 @@ def _fetch_archive(path: Path) -> None:
         try:
             with urllib.request.urlopen(ARCHIVE_URL, timeout=60) as reply, draft.open("wb") as file:
                 shutil.copyfileobj(reply, file)
-        except (
-            urllib.error.URLError,
-            http.client.HTTPException,
-            ConnectionError,
-            TimeoutError,
-        ) as error:
-            raise GistlineError(
-                f"Could not download {ARCHIVE_URL} ({error}). {_OR_YOUR_OWN}"
-            ) from error
+        except _NETWORK_ERRORS as error:
+            message = f"Could not download {ARCHIVE_URL} ({error}). {_OR_YOUR_OWN}"
+            raise GistlineError(message) from error
         _verify(draft, ARCHIVE_URL, "md5", ARCHIVE_MD5)
 
 

@@ -48,8 +48,10 @@ def build_wheel(
 
 def requirements(nlp: Language) -> list[str]:
     """Gistline's own, with the neural extra's if the pipeline runs torch, and any it lists."""
-    extra = "neural" if _runs_torch(nlp) else ""
-    unused = () if any(isinstance(spec, PretrainedSpec) for spec in _specs(nlp)) else _FOR_ENCODERS
+    textcats = [pipe for _, pipe in nlp.components if isinstance(pipe, Textcat)]
+    runs_torch = any(pipe.spec.extra == "neural" or pipe.fitted.runs_torch for pipe in textcats)
+    extra = "neural" if runs_torch or _wraps_torch(nlp) else ""
+    unused = () if any(isinstance(p.spec, PretrainedSpec) for p in textcats) else _FOR_ENCODERS
     needed = []
     for requirement in map(Requirement, requires("gistline") or ()):
         applies = requirement.marker is None or requirement.marker.evaluate({"extra": extra})
@@ -59,18 +61,10 @@ def requirements(nlp: Language) -> list[str]:
     return list(dict.fromkeys([*needed, _NOT_THE_PLUGIN, *nlp.meta.get("requirements", ())]))
 
 
-def _specs(nlp: Language) -> list[object]:
-    return [pipe.spec for _, pipe in nlp.components if isinstance(pipe, Textcat)]
-
-
-def _runs_torch(nlp: Language) -> bool:
-    """Gistline's classifiers name their extra. In others' models, thinc wraps torch in a shim."""
-    components = [component for _, component in nlp.components]
-    models = [getattr(component, "model", None) for component in components]
-    return any(
-        isinstance(pipe, Textcat) and (pipe.spec.extra == "neural" or pipe.fitted.runs_torch)
-        for pipe in components
-    ) or any(node.shims for model in models if isinstance(model, Model) for node in model.walk())
+def _wraps_torch(nlp: Language) -> bool:
+    """Whether a component's thinc model has a shim, which is how thinc runs torch."""
+    models = (getattr(component, "model", None) for _, component in nlp.components)
+    return any(node.shims for model in models if isinstance(model, Model) for node in model.walk())
 
 
 def _module_name(name: str, lang: str) -> str:
@@ -106,9 +100,7 @@ def _stage(nlp: Language, scratch: Path) -> Path:
 def _build(source: Path) -> Path:
     # Without isolation the build uses the installed setuptools, and needs no network.
     command = [sys.executable, "-m", "build", "--wheel", "--no-isolation"]
-    done = subprocess.run(
-        command, cwd=source, capture_output=True, text=True, errors="replace", check=False
-    )
+    done = subprocess.run(command, cwd=source, capture_output=True, errors="replace", check=False)
     if done.returncode:
         cause = " ".join((done.stdout + done.stderr).split())[-400:]
         raise GistlineError(f"The wheel could not be built: {cause}")

@@ -9,15 +9,10 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-
-def _register() -> None:
-    spec = find_spec("gistline")
-    # numba's cache outlives `pip uninstall`, and imports as an empty package with no origin.
-    if spec is None or spec.origin is None:
-        copy = next(Path(__file__).parent.glob("*/plugin/gistline/__init__.py"))
-        sys.path.append(str(copy.parents[1]))
-        sys.modules.pop("gistline", None)
-    import_module("gistline.pipeline.factories")
-
-
-_register()
+spec = find_spec("gistline")
+# numba's cache outlives `pip uninstall`, and imports as an empty package with no origin.
+if spec is None or spec.origin is None:
+    copy = next(Path(__file__).parent.glob("*/plugin/gistline/__init__.py"))
+    sys.path.append(str(copy.parents[1]))
+    sys.modules.pop("gistline", None)
+import_module("gistline.pipeline.factories")

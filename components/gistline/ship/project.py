@@ -22,11 +22,8 @@ def project_files() -> dict[str, str]:
 def write_project(folder: Path, force: bool = False) -> None:
     """Unless forced, refuse to write anything if that would replace a file that differs."""
     contents = {folder / name: content for name, content in project_files().items()}
-    changed = [
-        path
-        for path, content in contents.items()
-        if path.is_file() and path.read_text("utf-8", "replace") != content
-    ]
+    existing = filter(Path.is_file, contents)
+    changed = [path for path in existing if path.read_text("utf-8", "replace") != contents[path]]
     if changed and not force:
         raise GistlineError(
             f"This would replace {listed(changed)}. Choose another folder, or give --force."

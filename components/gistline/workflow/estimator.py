@@ -1,6 +1,7 @@
 """The classifier as a scikit-learn estimator on raw texts."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Self, cast
 
 import numpy as np
@@ -19,24 +20,16 @@ from gistline.runtime.spec import make_spec
 from gistline.workflow.storage import as_pipeline
 
 
+@dataclass(eq=False, repr=False)
 class TextClassifier(ClassifierMixin, BaseEstimator):
     """`y` is a label for each text, or an indicator matrix. `settings` are those of `model`."""
 
-    def __init__(
-        self,
-        lang: str | None = None,
-        tune: bool = True,
-        settings: dict[str, Any] | list[dict[str, Any]] | None = None,
-        seed: int = 0,
-        model: str = DEFAULT,
-        base_model: str | None = None,
-    ) -> None:
-        self.lang = lang
-        self.tune = tune
-        self.settings = settings
-        self.seed = seed
-        self.model = model
-        self.base_model = base_model
+    lang: str | None = None
+    tune: bool = True
+    settings: dict[str, Any] | list[dict[str, Any]] | None = None
+    seed: int = 0
+    model: str = DEFAULT
+    base_model: str | None = None
 
     def fit(self, X: Iterable[Any], y: Any) -> Self:
         check_classification_targets(y)

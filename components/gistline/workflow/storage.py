@@ -86,11 +86,6 @@ def reading_for(model: Model, reading: ReadOptions) -> ReadOptions:
     return replace(model.record.reading_alike(reading), known_labels=tuple(model.labels))
 
 
-def check_destination(folder: Path, inputs: Sequence[Path] = ()) -> None:
-    """Refuse a folder that `save_pipeline` would refuse. Call it before training."""
-    _destination(folder, inputs)
-
-
 def save_pipeline(nlp: AnyModel, folder: str | Path, inputs: Sequence[Path] = ()) -> None:
     """As `nlp.to_disk`, but whole or not at all, and without the words of its Docs.
 
@@ -100,8 +95,29 @@ def save_pipeline(nlp: AnyModel, folder: str | Path, inputs: Sequence[Path] = ()
 
     nlp = as_pipeline(nlp)
     loaded_from_it = nlp.path is not None and Path(nlp.path).resolve() == Path(folder).resolve()
-    with _destination(Path(folder), inputs, loaded_from_it).writing() as draft:
+    with check_destination(Path(folder), inputs, loaded_from_it).writing() as draft:
         for_saving(nlp).to_disk(draft)
+
+
+def check_destination(
+    folder: Path, inputs: Sequence[Path] = (), loaded_from_it: bool = False
+) -> OutputFolder:
+    """Refuse a folder that `save_pipeline` would refuse. Call it before training.
+
+    loaded_from_it: Whether the pipeline came from there, and so carries the user's edits along.
+    """
+    output = OutputFolder(folder, _KIND, inputs)
+    output.check()
+    output.finish_interrupted()
+    recorded = output.recorded_files()
+    if loaded_from_it or not recorded:
+        output = replace(output, adopted=_pipeline_files(folder))
+    if not (recorded or output.adopted) and any(folder.glob("[!.]*")):
+        raise GistlineError(
+            f"{folder} holds files, and is not a pipeline of Gistline's. Choose another folder."
+        )
+    output.check([*_SPACY_FILES, *recorded, *output.adopted])
+    return output
 
 
 @contextmanager
@@ -118,24 +134,6 @@ def _opening(model: str | Path) -> Iterator[Path]:
         raise GistlineError(
             f"{model} cannot be opened ({cause}). Copy the pipeline again, or retrain it."
         ) from error
-
-
-def _destination(
-    folder: Path, inputs: Sequence[Path], loaded_from_it: bool = False
-) -> OutputFolder:
-    """The checked folder. A pipeline that was loaded from it carries the user's edits along."""
-    output = OutputFolder(folder, _KIND, inputs)
-    output.check()
-    output.finish_interrupted()
-    recorded = output.recorded_files()
-    if loaded_from_it or not recorded:
-        output = replace(output, adopted=_pipeline_files(folder))
-    if not (recorded or output.adopted) and any(folder.glob("[!.]*")):
-        raise GistlineError(
-            f"{folder} holds files, and is not a pipeline of Gistline's. Choose another folder."
-        )
-    output.check([*_SPACY_FILES, *recorded, *output.adopted])
-    return output
 
 
 def _pipeline_files(folder: Path) -> list[str]:

@@ -50,9 +50,8 @@ def tune_dataset(
         raise GistlineError(f"folds = {folds} is not possible. Give from 2 to {len(dataset):,}.")
     normalization = make_normalization(choose_language(lang, dataset.texts), lemma_mode, stop_words)
     dealt = Folds(dataset.texts, targets, seed, folds)
-    return search(
-        Validator(Corpus(dataset.texts), targets, normalization, dealt), grid, fixed or {}, plain
-    )
+    validator = Validator(Corpus(dataset.texts), targets, normalization, dealt)
+    return search(validator, grid, fixed or {}, plain)
 
 
 def best_row(rows: Sequence[GridRow]) -> GridRow:
@@ -63,13 +62,10 @@ def best_row(rows: Sequence[GridRow]) -> GridRow:
 def grid_table(rows: Sequence[GridRow]) -> tuple[list[str], list[list[Any]]]:
     """Column names and cells: the options, each fold's score, and their mean and spread."""
     folds = [f"fold_{number + 1}" for number in range(len(rows[0].scores))]
-    cells = [
-        [
-            *map(_cell, row.options.values()),
-            *np.round([*row.scores, row.mean, np.std(row.scores)], 4).tolist(),
-        ]
-        for row in rows
-    ]
+    cells = []
+    for row in rows:
+        scores = np.round([*row.scores, row.mean, np.std(row.scores)], 4).tolist()
+        cells.append([*map(_cell, row.options.values()), *scores])
     return [*rows[0].options, *folds, "mean", "std"], cells
 
 

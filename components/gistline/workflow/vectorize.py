@@ -22,11 +22,8 @@ def vectorize(nlp: AnyModel, texts: Iterable[Any], component: str = "ngram_textc
     if (reader := readers.get(component)) is None or reader not in (model.ngrams, model.topics):
         names = (name for name in readers if readers[name])
         raise GistlineError(f'"{component}" has no matrix. Choose from: {", ".join(names)}.')
-    makers = (
-        [reader.counter.count]
-        if isinstance(reader, TopicModel)
-        else [m.matrix for m in reader.members]
-    )
+    is_topics = isinstance(reader, TopicModel)
+    makers = [reader.counter.count] if is_topics else [member.matrix for member in reader.members]
     batches = model.corpus(as_texts(texts), reader).batches
     matrix = hstack([stack(in_parallel(make, batches)).to_scipy() for make in makers], "csr")
     matrix.sort_indices()

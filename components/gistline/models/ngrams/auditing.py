@@ -29,9 +29,8 @@ def out_of_fold_scores(task: Task, seed: int) -> np.ndarray:
     if corpus.characters > 2 * _EDGE_CHARACTERS * len(corpus):
         for edge in (slice(_EDGE_CHARACTERS), slice(-_EDGE_CHARACTERS, None)):
             edges = Corpus([text[edge] for text in corpus.texts])
-            blend += Validator(edges, targets, normalization, folds).trials(
-                [blend[0].settings], parts
-            )[0]
+            validator = Validator(edges, targets, normalization, folds)
+            blend += validator.trials([blend[0].settings], parts)[0]
     margins = [trial.margins for trial in blend]
     scores = probabilities(calibrate(margins, held_out).apply(margins), targets.multilabel)
     return scores[np.argsort(rows)]

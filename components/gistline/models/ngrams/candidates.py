@@ -49,7 +49,7 @@ def candidates(
     most = min(_MOST_CHARACTERS, _MOST_CHARACTERS_BY_OUTPUTS / len(targets.outputs))
     if corpus.characters > most or given.keys() & {"ngrams", "collocations", *_CONTENT_WORDS}:
         options.pop()
-    return list(dict.fromkeys(_combine(option, given) for option in options))
+    return list(dict.fromkeys(combine(option, given) for option in options))
 
 
 def c_path(targets: "Targets") -> tuple[float, ...]:
@@ -58,12 +58,7 @@ def c_path(targets: "Targets") -> tuple[float, ...]:
     return SHORT_C_PATH if is_large else (*SHORT_C_PATH, 3.0)
 
 
-def check_given(given: Mapping[str, Any]) -> None:
-    """Refuse options that no candidate could take."""
-    _combine({}, given)
-
-
-def _combine(suggested: dict[str, Any], given: Mapping[str, Any]) -> Settings:
+def combine(suggested: dict[str, Any], given: Mapping[str, Any]) -> Settings:
     """The given options override the suggested ones, and remove any that conflict with them."""
     suggested = _ALWAYS | suggested
     if given.get("learner") == "naive_bayes":

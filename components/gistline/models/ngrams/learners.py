@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +26,8 @@ _FEWEST_FOR_LANES = 4
 
 Fitter = Callable[[range, Sequence[float]], Iterator[np.ndarray]]
 """For a group of labels and each C, the weights as `Solver.fit` gives them."""
+_Output = tuple[np.ndarray, np.ndarray, float]
+"""One label's terms, their weights, and its bias."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +49,6 @@ class Linear:
     @cached_property
     def _multiplier(self) -> Multiplier:
         return Multiplier(self.weights)
-
-
-class _Output(NamedTuple):
-    terms: np.ndarray
-    weights: np.ndarray
-    bias: float
 
 
 def label_groups(targets: Targets, learner: str) -> list[range]:
@@ -147,8 +142,8 @@ def _naive_bayes(matrix: CsrMatrix, targets: Targets) -> Fitter:
 
 def _pruned(weights: np.ndarray, largest_values: np.ndarray | None, outputs: int) -> _Output:
     if largest_values is None:
-        return _Output(np.arange(len(weights) - 1), weights[:-1], weights[-1])
+        return np.arange(len(weights) - 1), weights[:-1], weights[-1]
     effects = np.abs(weights[:-1]) * largest_values
     terms = np.flatnonzero(effects > _NEGLIGIBLE * effects.max(initial=0))
     terms = terms[best(effects[terms], max(_MOST_WEIGHTS // outputs, _FEWEST_WEIGHTS_A_LABEL))]
-    return _Output(terms, weights[terms], weights[-1])
+    return terms, weights[terms], weights[-1]

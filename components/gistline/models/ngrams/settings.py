@@ -1,10 +1,12 @@
 """The settings of one linear model, and those that self-tuning starts from."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
 from gistline.features.settings import FeatureSettings
+
+WEIGHTING_OPTIONS = ("idf", "label_weighting", "label_power", "scale_columns", "scale_rows")
 
 
 class Settings(FeatureSettings):
@@ -17,8 +19,9 @@ class Settings(FeatureSettings):
 
     @model_validator(mode="after")
     def _check_learner(self) -> Self:
-        weighted = [name for name in WEIGHTING_OPTIONS if getattr(self, name) != _default(name)]
-        if self.learner == "naive_bayes" and weighted:
+        if self.learner != "naive_bayes":
+            return self
+        if weighted := [name for name in WEIGHTING_OPTIONS if name in self.to_json()]:
             raise ValueError(
                 f'learner = "naive_bayes" weighs terms by itself. Leave out {", ".join(weighted)}.'
             )
@@ -38,10 +41,3 @@ class Settings(FeatureSettings):
             + f", {' × '.join(factors)}"
             + f"; {self.share:.0%} of the blend" * (self.share != 1)
         )
-
-
-WEIGHTING_OPTIONS = ("idf", "label_weighting", "label_power", "scale_columns", "scale_rows")
-
-
-def _default(name: str) -> Any:
-    return Settings.model_fields[name].default

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
-from gistline.models.ngrams.candidates import check_given
+from gistline.models.ngrams.candidates import combine
 from gistline.models.ngrams.settings import Settings
 from gistline.models.spec import EMPTY, ClassifierSpec
 
@@ -39,7 +39,7 @@ class NgramSpec(ClassifierSpec):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        check_given(self.given)
+        combine({}, self.given)  # Refuses options that no candidate could take.
         if isinstance(self.settings, list) and not self.pinned:
             raise ValueError("settings = [] is not possible. List at least one model.")
         if self.tunes and not self.calibrate:

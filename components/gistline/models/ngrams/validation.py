@@ -1,6 +1,7 @@
 """Fits and cross-validates linear models on a corpus that is tokenized and counted once."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from operator import call
 from typing import Any, NamedTuple
@@ -28,19 +29,15 @@ class Trial(NamedTuple):
     margins: np.ndarray
 
 
+@dataclass(eq=False)
 class Validator:
     """Keeps the counts of each kind of term, so that folds and settings can share them."""
 
-    def __init__(
-        self, corpus: Corpus, targets: Targets, normalization: Normalization, folds: Folds
-    ) -> None:
-        self.corpus, self.targets, self.normalization, self.folds = (
-            corpus,
-            targets,
-            normalization,
-            folds,
-        )
-        self._counted: dict[tuple[object, ...], Counted] = {}
+    corpus: Corpus
+    targets: Targets
+    normalization: Normalization
+    folds: Folds
+    _counted: dict[tuple[object, ...], Counted] = field(default_factory=dict, init=False)
 
     def counted(self, settings: Settings) -> Counted:
         """Call this before fitting on several threads, so that the counting is done once."""

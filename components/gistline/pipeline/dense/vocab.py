@@ -5,7 +5,6 @@ from typing import Any
 from spacy.language import Language
 from spacy.vectors import Vectors
 
-from gistline.classify.classifier import Classifier
 from gistline.errors import MissingPart
 from gistline.models.vectors.sources import vectors_in
 from gistline.models.vectors.table import WordVectors
@@ -23,12 +22,6 @@ def set_vectors(nlp: Language, vectors: WordVectors) -> None:
             if key not in table.key2row and fold(spelling) == word:
                 table.add(key, row=row)
     nlp.vocab.vectors = table
-
-
-def share_vectors(nlp: Language, classifier: Classifier) -> None:
-    """Lend a classifier's vectors to a vocabulary that has no others."""
-    if classifier.word_vectors and not nlp.vocab.vectors.size:
-        set_vectors(nlp, classifier.word_vectors)
 
 
 def has_shared_vectors(nlp: Language) -> bool:
