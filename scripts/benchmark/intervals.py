@@ -20,6 +20,8 @@ from gistline.workflow.evaluate import evaluate_dataset
 CORPORA = ("sentences", "hotels-zh", "banking77")
 ROWS, TRUTH_ROWS = 200, 3_000
 DRAWS, COMPARISONS_A_PAIR = 40, 10
+FIRST_DRAW = 40
+"""The draws before it chose how far `train` widens its interval."""
 FILES, SEEDS = 2, 5
 
 
@@ -40,9 +42,7 @@ def draw(dataset: Dataset, seed: int, *, repeats: bool = False) -> Dataset:
 def train(rows: Dataset, name: str, seed: int) -> tuple[Model, Evaluation]:
     """What `gistline train --topics 0` fits and reports."""
     model = fit(rows, make_spec(lang=lang_of(name), topics=0, seed=seed))
-    scores = cross_validate(model, rows, seed)
-    assert scores
-    return model, scores
+    return model, cross_validate(model, rows, seed)
 
 
 def seeds(data: Path) -> None:
@@ -65,7 +65,9 @@ def coverage(data: Path) -> None:
     )
     for name in CORPORA:
         pool, truth = pool_and_truth(data, name)
-        models, reported = zip(*(train(draw(pool, n), name, n) for n in range(DRAWS)), strict=True)
+        models, reported = zip(
+            *(train(draw(pool, FIRST_DRAW + n), name, n) for n in range(DRAWS)), strict=True
+        )
         true = np.array([evaluate_dataset(model, truth).accuracy for model in models])
         low, high = np.array([scores.accuracy_interval for scores in reported]).T
         errors = 100 * ([scores.accuracy for scores in reported] - true)

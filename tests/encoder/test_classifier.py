@@ -19,6 +19,7 @@ from gistline.models.encoder.base_models import load_features
 from gistline.models.encoder.cascade import Cascade, learn_blend, learn_cut
 from gistline.models.encoder.encoder import Encoder
 from gistline.models.encoder.tuning import choose_head, fit_heads
+from gistline.report import write_report
 from gistline.ship.package import requirements
 from gistline.text.batch import Batch
 from gistline.workflow.storage import as_model
@@ -315,3 +316,12 @@ def test_cross_validation_tunes_in_each_fold_and_encodes_each_text_once(
     options = ["--model", "encoder", "--base-model", base, "--topics", 0]
     assert "On 30 texts" in run("train", data, "-o", tmp_path / "model", *options).out
     assert sum(encoded) == 30 and tuned_on == [30] + [24] * 15
+
+
+def test_the_report_names_the_encoder_and_highlights_its_mistakes(base, tmp_path):
+    texts, labels = reviews(20, seed=3)
+    dataset = Dataset.from_values(texts, labels[::-1])
+    found = write_report(train(base, TEXTS, LABELS), dataset, tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "It decides partly by words and phrases." in [finding.headline for finding in found]
+    assert "The classifier: the encoder" in page and "Highlights speak" in page

@@ -27,7 +27,8 @@ def visit(browser):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
 
-    def open_file(path, width=1100):
+    def open_file(path, width=1100, color_scheme="light"):
+        page.emulate_media(color_scheme=color_scheme)
         opened.append(path.as_uri())
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(path.as_uri())

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,10 +19,13 @@ from gistline.data.dataset import Dataset
 from gistline.data.outputs import output_file
 from gistline.data.write import write_dataset
 from gistline.report import write_report
+from gistline.report.contents import gather
 from gistline.report.figures import chart_style, new_chart, save_images
-from gistline.report.scores import measure_scores
+from gistline.report.findings import findings
+from gistline.report.scores import Estimate, measure_scores
 from gistline.report.terms import extreme_terms
 from gistline.report.tuning import read_tuning
+from gistline.workflow.storage import as_model
 
 TUNING = """features,C,fold_1,fold_2,mean,std
 counts,10,0.7,0.8,0.75,0.05
@@ -52,7 +56,7 @@ def test_a_model_no_better_than_the_baseline_is_called_so(nlp, tmp_path):
     texts, _ = reviews(40, seed=1)
     dataset = Dataset.from_values(texts, ["pos"] * 30 + ["neg"] * 10)
     verdict = write_report(nlp, dataset, tmp_path / "r.html")[0]
-    assert verdict.tone == "warning" and "75.0%. The model is not clearly better" in verdict.detail
+    assert verdict.tone == "warning" and "75.0%. It is no better than guessing" in verdict.detail
 
 
 def test_sections_that_do_not_apply_are_left_out(nlp, tmp_path):
@@ -82,6 +86,43 @@ def test_a_label_that_the_model_misses_is_named(nlp, tmp_path):
     assert "0% of the 12 texts" in weakness.detail and "mistaken for “neg”" in weakness.detail
 
 
+def test_texts_that_were_trained_on_give_no_cut_off_of_their_own(nlp, tmp_path):
+    write_report(nlp, Dataset.from_values(*reviews(400)), tmp_path / "seen.html")
+    write_report(nlp, noisy(200), tmp_path / "new.html")
+    seen, new = ((tmp_path / name).read_text("utf-8") for name in ("seen.html", "new.html"))
+    for part in ("Where to draw the line", "Accuracy against texts kept", "Labels right"):
+        assert part in new and part not in seen
+    assert "These figures are from training" in seen
+
+
+def test_the_precision_table_is_what_predict_would_give():
+    def half_vague(count, seed):
+        texts, labels = reviews(count, seed)
+        vague = (text.partition("We saw")[2].partition(".")[0] for text in texts[: count // 2])
+        return [*vague, *texts[count // 2 :]], labels
+
+    nlp = gistline.train(*half_vague(600, 0), "en", 0, False)
+    dataset = Dataset.from_values(*half_vague(200, 1))
+    rows = gather(as_model(nlp), dataset, None).precisions
+    for asked, _, kept, right in rows[:2]:
+        predicted = np.array(gistline.predict(nlp, dataset.texts, precision=asked).predicted)
+        is_kept = predicted.astype(bool)
+        assert kept == is_kept.mean()
+        assert right.value == (predicted == np.ravel(dataset.labels))[is_kept].mean()
+    assert rows[0].kept > rows[1].kept and rows[-1].kept is None
+    with pytest.raises(gistline.GistlineError, match="cannot be reached"):
+        gistline.predict(nlp, dataset.texts, precision=rows[-1].asked)
+
+
+def test_a_bad_band_of_confidence_is_not_hidden_by_many_certain_answers(nlp):
+    contents = gather(as_model(nlp), Dataset.from_values(*reviews(200, seed=1)), None)
+    assert any("at face value" in finding.headline for finding in findings(contents))
+    bands = [(0.55, Estimate.of(35, 130)), *contents.scores.calibration]
+    contents = replace(contents, scores=replace(contents.scores, calibration=bands))
+    (verdict,) = (finding for finding in findings(contents) if finding.section == "confidence")
+    assert verdict.tone == "warning" and "55% sure are right 27% of the time" in verdict.detail
+
+
 def test_its_size_does_not_grow_with_the_corpus(nlp, tmp_path):
     large = noisy(5000)
     large.texts[0] *= 2000
@@ -92,7 +133,7 @@ def test_its_size_does_not_grow_with_the_corpus(nlp, tmp_path):
 
 def test_scores_agree_with_scikit_learn(nlp):
     dataset = noisy(300)
-    scores, gold = measure_scores(nlp, dataset), np.ravel(dataset.labels)
+    scores, gold = measure_scores(as_model(nlp), dataset), np.ravel(dataset.labels)
     prediction = scores.evaluation.prediction
     predicted = np.array(prediction.predicted)
     right, sure = calibration_curve(gold == predicted, prediction.confidence, n_bins=10)
@@ -111,7 +152,7 @@ def test_extreme_terms_agree_with_scikit_learn():
     nlp = gistline.train(texts, labels, lang="en", topics=0, tune=False)
     vectorizer = TfidfVectorizer(norm=None)
     peaks = vectorizer.fit_transform(texts).max(axis=0).toarray().ravel()
-    extremes = extreme_terms(nlp, texts)
+    extremes = extreme_terms(as_model(nlp), texts)
     assert extremes["Highest tf-idf"][0][1] == pytest.approx(peaks.max())
     assert dict(extremes["Lowest idf"])["the"] == pytest.approx(vectorizer.idf_.min())
 
@@ -185,3 +226,9 @@ def test_the_command_writes_the_page_and_prints_the_findings(nlp, tmp_path):
     command = [sys.executable, "-m", "gistline", "report", "model", "data.jsonl", "-o", "r.html"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "right on 80.0% of 20 texts" in done.stdout and "topics" in sections(tmp_path / "r.html")
+    header = re.sub(
+        "<.*?>",
+        "",
+        re.search("(?s)<header>.*</header>", (tmp_path / "r.html").read_text("utf-8"))[0],
+    )
+    assert re.search(r"Model model · Data data.jsonl · \d{4}-\d\d-\d\d", header)

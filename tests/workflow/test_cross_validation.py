@@ -60,10 +60,15 @@ def test_a_rising_curve_asks_for_more_labels(tmp_path):
     assert "More labels should help" in out
 
 
-def test_the_only_example_of_a_label_is_trained_on_and_not_scored(tmp_path):
-    texts, _ = reviews(20)
-    (_, _, err), record = train(tmp_path, texts, ["usual"] * 19 + ["odd"], *QUICK)
-    assert record.held_out["texts"] == 19 and "not tested: odd" in err
+def test_the_only_example_of_a_label_counts_as_an_error(tmp_path):
+    texts, labels = reviews(20)
+    (_, _, err), record = train(tmp_path, texts, [*labels[:19], "odd"], *QUICK)
+    assert record.held_out["per_label"]["odd"]["recall"] == 0 and "an error: odd" in err
+
+
+def test_rows_are_held_out_where_a_fold_would_have_a_single_label(tmp_path):
+    _, record = train(tmp_path, reviews(20)[0], ["usual"] * 19 + ["odd"], *QUICK)
+    assert record.held_out["texts"] == 4
 
 
 @pytest.mark.parametrize(("rows", "options"), [(1_500, ()), (100, ("--test-share", 0.2))])

@@ -89,6 +89,10 @@ class Classifier(ABC):
         """Texts × labels, each text scored by a model that never saw it, for an audit."""
         raise GistlineError(f"An audit cannot use {spec.component}. Choose another model.")
 
+    def describe(self) -> list[str]:
+        """A phrase for each part that training chose, for the report and the model card."""
+        return []
+
     def without_choices(self) -> "Classifier | None":
         """A `Task.previous` that lends only work done without labels, such as encoded texts."""
         return None

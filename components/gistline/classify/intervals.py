@@ -3,8 +3,8 @@
 import numpy as np
 
 _Z = 1.96
-_FOLD_DEPENDENCE = 1.25
-"""How much cross-validation inflates an accuracy's variance, by scripts/benchmark/intervals.py."""
+_CROSS_VALIDATION_VARIANCE = 1.7
+"""A cross-validated accuracy's squared error over a test set's. See docs/benchmarks.md."""
 
 
 def wilson_interval(
@@ -18,8 +18,8 @@ def wilson_interval(
 
 
 def cross_validation_interval(accuracy: float, texts: int) -> tuple[float, float]:
-    """Wilson's interval, widened because the folds' models share most of their training texts."""
-    low, high = wilson_interval(accuracy, texts / _FOLD_DEPENDENCE).tolist()
+    """Wilson's interval, widened because the folds' models overlap, and none is the final one."""
+    low, high = wilson_interval(accuracy, texts / _CROSS_VALIDATION_VARIANCE).tolist()
     return low, high
 
 

@@ -34,8 +34,16 @@ def report(
     choose_device(gpu_id)
     nlp = load(model)
     dataset = read_test_rows(nlp, data, reading)
+    name = Path(model).absolute().name
     findings = write_report(
-        nlp, dataset, output, tuning=tuning, charts=charts, title=title, inputs=data
+        nlp,
+        dataset,
+        output,
+        tuning=tuning,
+        charts=charts,
+        title=title,
+        model_name=name,
+        inputs=data,
     )
     for finding in findings:
         say(f"{finding.headline} {finding.detail}".replace("“", '"').replace("”", '"'))

@@ -1,7 +1,7 @@
 """Image versions of the bars that the page draws in HTML: terms, topics and labels."""
 
 from collections.abc import Sequence
-from itertools import cycle, islice
+from itertools import islice
 from math import ceil
 
 from matplotlib.axes import Axes
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gistline.report.contents import Contents
-from gistline.report.figures import BLUE, ORANGE, new_chart, tick_label
+from gistline.report.figures import BLUE, new_chart, tick_label
 from gistline.report.terms import ANY_LENGTH, MOST_LABELS, Terms
 from gistline.workflow.topics import Topic
 
@@ -21,6 +21,7 @@ Bars = Sequence[tuple[str, float]]
 
 
 def bar_charts(contents: Contents) -> dict[str, Figure]:
+    """By name, the charts that apply."""
     charts = {
         "terms" if length == ANY_LENGTH else f"terms-{length}": _terms(terms)
         for length, terms in contents.terms.items()
@@ -29,16 +30,15 @@ def bar_charts(contents: Contents) -> dict[str, Figure]:
         charts["topics"] = _topics(contents.topics)
     if counts := list(contents.data.label_counts.items())[:MOST_LABELS]:
         charts["labels"], axes = new_chart(6, 1.2 + _BAR_INCHES * len(counts))
-        _bars(axes, counts, BLUE).set_xlabel("Texts")
+        _bars(axes, counts).set_xlabel("Texts")
     return charts
 
 
 def _terms(terms: Terms) -> Figure:
     shown = list(islice(terms.items(), _MOST_PANELS))
     figure, panels = _panels(len(shown), 3, max(len(strongest) for _, strongest in shown))
-    colours = [ORANGE, BLUE] if len(shown) == 2 else [BLUE]
-    for axes, (label, strongest), colour in zip(panels, shown, cycle(colours)):
-        _bars(axes, strongest, colour).set(title=tick_label(label), xlabel="Weight")
+    for axes, (label, strongest) in zip(panels, shown, strict=True):
+        _bars(axes, strongest).set(title=tick_label(label), xlabel="Weight")
     return figure
 
 
@@ -47,7 +47,7 @@ def _topics(topics: Sequence[Topic]) -> Figure:
     starts = range(0, len(bars), _TOPICS_A_PANEL)
     figure, panels = _panels(len(starts), 2, min(len(bars), _TOPICS_A_PANEL), 5.5)
     for axes, start in zip(panels, starts, strict=True):
-        _bars(axes, bars[start : start + _TOPICS_A_PANEL], BLUE).set_xlabel("Share of the words")
+        _bars(axes, bars[start : start + _TOPICS_A_PANEL]).set_xlabel("Share of the words")
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=1))
     return figure
@@ -62,8 +62,8 @@ def _panels(count: int, across: int, bars: int, width: float = 4.2) -> tuple[Fig
     return figure, [first, *others]
 
 
-def _bars(axes: Axes, bars: Bars, colour: str) -> Axes:
-    axes.barh(range(len(bars)), [value for _, value in bars], color=colour, height=0.72)
+def _bars(axes: Axes, bars: Bars) -> Axes:
+    axes.barh(range(len(bars)), [value for _, value in bars], color=BLUE, height=0.72)
     axes.set_yticks(range(len(bars)), [tick_label(name, 36) for name, _ in bars])
     axes.set_ylim(max(len(bars), 1) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

@@ -8,20 +8,31 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gistline.report.contents import Contents, DataSummary
-from gistline.report.figures import BLUE, BLUES, GREY, INK, ORANGE, new_chart, tick_label
+from gistline.report.figures import (
+    BLUE,
+    BLUES,
+    GREY,
+    INK,
+    ORANGE,
+    new_chart,
+    tick_label,
+    widest_inches,
+)
 from gistline.report.scores import Scores
 from gistline.report.terms import MOST_LABELS
 from gistline.report.tuning import Tuning
 
 _MOST_NUMBERED_SIDE = 14
 _MOST_SETTINGS = 30
+_AXIS_TITLE_INCHES = 0.6
 
 
 def page_charts(contents: Contents) -> dict[str, Figure]:
     """By name, the charts that apply."""
     charts = {"lengths": _lengths(contents.data)}
     if scores := contents.scores:
-        charts |= {"calibration": _calibration(scores), "coverage": _coverage(scores)}
+        if not contents.seen:
+            charts |= {"calibration": _calibration(scores), "coverage": _coverage(scores)}
         if scores.evaluation.confusion:
             charts["confusion"] = _confusion(scores)
     if tuning := contents.tuning:
@@ -78,13 +89,13 @@ def _confusion(scores: Scores) -> Figure:
     counts = np.array([[row.get(label, 0) for label in labels] for row in rows])
     shares = counts / np.array([[sum(row.values()) or 1] for row in rows])
     if len(labels) <= _MOST_NUMBERED_SIDE:
-        side = max(4.4, 1.8 + 0.45 * len(labels))
+        side = max(4.4, 0.8 + widest_inches(map(tick_label, labels)) + 0.45 * len(labels))
         figure, axes = new_chart(side, side - 2 * (len(labels) < 3))
         _grid(axes, shares, labels, labels, [[f"{count:,}" for count in row] for row in counts])
     else:
         side = 2.5 + 0.105 * len(labels)
         figure, axes = new_chart(side, side)
-        # The root keeps a confusion of a few texts visible beside the diagonal.
+        # The square root keeps a confusion of a few texts visible beside the diagonal.
         _grid(axes, np.sqrt(shares), labels, labels, [])
         axes.tick_params(labelsize=6.5)
     axes.set(xlabel="The model's answer", ylabel="The label in the data")
@@ -94,7 +105,7 @@ def _confusion(scores: Scores) -> Figure:
 def _heat_map(tuning: Tuning) -> Figure:
     best_rows = np.sort(np.argsort(-np.nanmax(tuning.means, axis=1))[:_MOST_SETTINGS])
     means, rows = tuning.means[best_rows], [tuning.rows[row] for row in best_rows]
-    margin = 0.7 + 0.07 * min(max(map(len, rows)), 40)
+    margin = 0.7 + widest_inches(tick_label(row, 40) for row in rows)
     figure, axes = new_chart(max(4.4, margin + 0.52 * means.shape[1]), 1.2 + 0.42 * len(rows))
     # One hopeless setting would otherwise leave all the good ones in a single shade.
     floor, best = np.nanpercentile(means, 15), np.nanmax(means)
@@ -155,9 +166,13 @@ def _grid(
 ) -> None:
     """A table of squares shaded from 0 to 1, with `cells` written in them."""
     axes.imshow(shades, cmap=BLUES, vmin=0, vmax=1, aspect="auto", interpolation="none")
-    is_crowded = len(columns) * max(map(len, columns)) > 45
-    axes.set_xticks(range(len(columns)), map(tick_label, columns), rotation=90 * is_crowded)
-    axes.set_yticks(range(len(rows)), [tick_label(row, longest) for row in rows])
+    across, down = list(map(tick_label, columns)), [tick_label(row, longest) for row in rows]
+    figure_width, _ = axes.figure.bbox.size / axes.figure.dpi
+    column_width = (figure_width - _AXIS_TITLE_INCHES - widest_inches(down)) / len(across)
+    axes.set_xticks(
+        range(len(across)), across, rotation=90 * (widest_inches(across) > column_width)
+    )
+    axes.set_yticks(range(len(down)), down)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     for row, line in enumerate(cells):

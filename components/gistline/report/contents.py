@@ -12,6 +12,7 @@ from gistline.data.repeats import repeat_groups
 from gistline.errors import GistlineError
 from gistline.native.threads import in_parallel
 from gistline.report.mistakes import ShownMistake, confident_mistakes
+from gistline.report.precisions import PrecisionRow, precision_rows
 from gistline.report.scores import Scores, measure_scores
 from gistline.report.terms import Terms, extreme_terms, terms_by_length
 from gistline.report.tuning import Tuning, read_tuning
@@ -23,6 +24,8 @@ from gistline.workflow.topics import Topic, describe_dataset
 
 
 class DataSummary(NamedTuple):
+    """Counts of the report's texts and labels."""
+
     texts: int
     unlabelled: int
     label_counts: dict[str, int]
@@ -41,13 +44,19 @@ class DataSummary(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
+    """The values that the templates are filled with."""
+
     lang: str
     training: TrainingRecord
     models: list[str]
+    """A description of each part of the classifier."""
+    is_blend: bool
+    """Whether the n-gram model, whose terms are listed, is only a part of the classifier."""
     seen: bool
     """Whether the pipeline was trained on many of the texts."""
     data: DataSummary
     scores: Scores | None
+    precisions: list[PrecisionRow]
     mistakes: list[ShownMistake]
     terms: dict[str, Terms]
     extremes: dict[str, list[tuple[str, float]]]
@@ -64,13 +73,17 @@ def gather(model: Model, dataset: Dataset, tuning: Path | None) -> Contents:
     ngrams, data = model.ngrams, _summarize(dataset)
     scores = measure_scores(model, dataset) if model.decision and data.label_counts else None
     topics = describe_dataset(model, dataset, words=15) if model.topics else []
+    seen = was_trained_on(dataset.texts, model.record.fingerprint)
+    unseen_scores = scores.evaluation if scores and not seen else None
     return Contents(
         lang=model.lang,
         training=model.record,
-        models=[member.settings.describe() for member in ngrams.members] if ngrams else [],
-        seen=was_trained_on(dataset.texts, model.record.fingerprint),
+        models=model.classifier.describe() if model.classifier else [],
+        is_blend=ngrams is not model.classifier,
+        seen=seen,
         data=data,
         scores=scores,
+        precisions=precision_rows(model, dataset.labelled(), unseen_scores),
         mistakes=confident_mistakes(model, scores.evaluation) if scores else [],
         terms=terms_by_length(ngrams, model.record.label_counts) if ngrams else {},
         extremes=extreme_terms(model, dataset.texts),

@@ -4,7 +4,7 @@ import base64
 import io
 import logging
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from matplotlib import font_manager, style
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from rich.cells import cell_len, set_cell_size
 
 from gistline.data.atomic import atomic_file
 from gistline.report.phrasing import excerpt
@@ -21,6 +22,7 @@ logger = logging.getLogger("gistline")
 
 BLUE, ORANGE, GREY, INK = "#2a6fdb", "#e8761a", "#98a2b3", "#1d2939"
 BLUES = LinearSegmentedColormap.from_list("blues", ["#f5f8fe", "#7fabf0", "#17448f"])
+_INCHES_A_LETTER = 0.08
 _MISSING_GLYPH = "Glyph .* missing from"
 # DejaVu Sans comes with matplotlib. Each later font lends the characters that earlier ones lack.
 _FONTS = (
@@ -62,10 +64,15 @@ def new_chart(width: float = 4.4, height: float = 3.2) -> tuple[Figure, Axes]:
     return figure, figure.subplots()
 
 
-def tick_label(name: str, length: int = 24) -> str:
-    """Short, and free of the control characters that SVG cannot hold."""
-    wide = sum(character >= "\u2e80" for character in name[:length])
-    return "".join(filter(str.isprintable, excerpt(name, length - wide // 2)))
+def tick_label(name: str, width: int = 24) -> str:
+    """About `width` narrow letters at most, without the control characters that SVG cannot hold."""
+    line = "".join(filter(str.isprintable, excerpt(name, width)))
+    return line if cell_len(line) <= width + 1 else f"{set_cell_size(line, width).rstrip()}…"
+
+
+def widest_inches(labels: Iterable[str]) -> float:
+    """The room that the widest of these needs in any font. A Chinese character counts double."""
+    return _INCHES_A_LETTER * max(map(cell_len, labels))
 
 
 def data_address(figure: Figure) -> str:

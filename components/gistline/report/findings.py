@@ -18,6 +18,8 @@ _SKEW = 10
 
 
 class Finding(NamedTuple):
+    """One of the statements at the top of the page."""
+
     tone: Literal["good", "note", "warning"]
     headline: str
     detail: str
@@ -26,6 +28,7 @@ class Finding(NamedTuple):
 
 
 def findings(contents: Contents) -> list[Finding]:
+    """The findings that apply, the most important first."""
     found: list[Finding] = []
     if scores := contents.scores:
         found += [*_seen(contents), _verdict(scores, contents.seen), *_weakness(scores)]
@@ -78,7 +81,7 @@ def _weakness(scores: Scores) -> Iterator[Finding]:
     detail = f"It finds {percent(recall, 0)} of the {weakest.texts:,} texts with that label."
     if weakest.precision:
         detail += f" That answer is right {percent(weakest.precision.value, 0)} of the time."
-    if taken_for := [other for right, other, _ in scores.confusions if right == label]:
+    if taken_for := [given for missed, given, _ in scores.mix_ups if missed == label and given]:
         detail += f" The label is most often mistaken for {quoted(taken_for[0])}."
     tone: Literal["warning", "note"] = "warning" if min(weakest.f1, recall) < 0.5 else "note"
     yield Finding(tone, f"It is weakest on {quoted(label)}.", detail, "scores")
@@ -94,7 +97,18 @@ def _confidence(scores: Scores) -> Iterator[Finding]:
             f" It is at least 90% sure of {percent(sure[0].share, 0)} of the texts, and right on "
             f"{percent(sure[0].accuracy.value)} of those."
         )
-    if gap <= _NOTABLE_GAP:
+    # The many answers that are nearly certain can hide a bad band from the mean gap.
+    misses = [
+        (max(accuracy.low - mean, mean - accuracy.high), mean, accuracy.value)
+        for mean, accuracy in scores.calibration
+    ]
+    miss, stated, actual = max(misses)
+    if miss > _NOTABLE_GAP:
+        detail += (
+            f" Answers of which it is about {percent(stated, 0)} sure are right "
+            f"{percent(actual, 0)} of the time."
+        )
+    if max(gap, miss) <= _NOTABLE_GAP:
         yield Finding("good", "Its confidence can be taken at face value.", detail, "confidence")
     else:
         yield Finding("warning", "Its confidence is only a rough guide.", detail, "confidence")
@@ -107,7 +121,8 @@ def _terms(contents: Contents) -> Iterator[Finding]:
         if words := [quoted(term) for term, _ in terms if term.replace(" ", "").isalnum()]:
             sentences.append(f"The strongest signs of {quoted(label)} are {', '.join(words[:3])}.")
     if sentences:
-        yield Finding("note", "It decides by words and phrases.", " ".join(sentences[:2]), "terms")
+        headline = f"It decides {'partly ' * contents.is_blend}by words and phrases."
+        yield Finding("note", headline, " ".join(sentences[:2]), "terms")
 
 
 def _topics(contents: Contents) -> Iterator[Finding]:

@@ -15,6 +15,8 @@ _CHARACTERS = 600
 
 
 class ShownMistake(NamedTuple):
+    """A mistake, and its text as the page shows it."""
+
     mistake: Mistake
     about: str | None
     """The label whose evidence is highlighted. None for a model that has no evidence to give."""
@@ -22,6 +24,7 @@ class ShownMistake(NamedTuple):
 
 
 def confident_mistakes(model: Model, evaluation: Evaluation) -> list[ShownMistake]:
+    """The surest mistakes, with each text once."""
     distinct: dict[str, Mistake] = {}
     for mistake in evaluation.misclassified:
         if len(distinct) < _SHOWN:

@@ -1,5 +1,7 @@
 """How the page, its charts and its findings write a share, a passage and a name."""
 
+_STRAIGHT_QUOTES = str.maketrans("“”", '""')
+
 
 def percent(share: float, decimals: int = 1) -> str:
     """Rounding never turns "nearly all" into 100%."""
@@ -16,4 +18,5 @@ def excerpt(text: str, length: int) -> str:
 
 
 def quoted(name: str) -> str:
-    return f"“{excerpt(name, 60)}”"
+    """A user's name in curly quotes, by which the page finds it again in a sentence."""
+    return f"“{excerpt(name, 60).translate(_STRAIGHT_QUOTES)}”"

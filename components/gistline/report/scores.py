@@ -30,16 +30,27 @@ class Estimate(NamedTuple):
 
     @staticmethod
     def of(successes: int, trials: int) -> "Estimate":
+        """A share, with Wilson's interval."""
         return Estimate(successes / trials, *wilson_interval(successes / trials, trials).tolist())
 
 
 class LabelScores(NamedTuple):
+    """A row of the table by label."""
+
     label: str
     texts: int
     precision: Estimate | None
     """None for a label that was never predicted."""
     recall: Estimate | None
     f1: float
+
+
+class MixUp(NamedTuple):
+    """A label that was missed, and one that was given in its place. Either may be None."""
+
+    missed: str | None
+    given: str | None
+    texts: int
 
 
 class Kept(NamedTuple):
@@ -52,14 +63,16 @@ class Kept(NamedTuple):
 
 @dataclass(frozen=True)
 class Scores:
+    """An evaluation, and the figures that the report derives from it."""
+
     evaluation: Evaluation
     accuracy: Estimate
     macro_f1: Estimate
     micro_f1: Estimate
     labels: list[LabelScores]
     """The weakest first, and last those that no text has."""
-    confusions: list[tuple[str, str, int]]
-    """The right label, another that was predicted, and how often; the commonest first."""
+    mix_ups: list[MixUp]
+    """The commonest first."""
     calibration: list[tuple[float, Estimate]]
     """For each band of confidence, its mean and the accuracy in it."""
     cutoffs: list[Kept]
@@ -76,19 +89,13 @@ def measure_scores(model: Model, dataset: Dataset) -> Scores:
     ]
     macro, micro = _resampled_f1(gold, chosen)
     steps = np.quantile(confidence, np.arange(_CURVE_POINTS) / _CURVE_POINTS, method="lower")
-    confusions = [
-        (right, other, count)
-        for right, row in evaluation.confusion.items()
-        for other, count in row.items()
-        if other != right
-    ]
     return Scores(
         evaluation,
         accuracy=Estimate(evaluation.accuracy, *evaluation.accuracy_interval),
         macro_f1=_with_interval(evaluation.macro_f1, macro),
         micro_f1=_with_interval(evaluation.micro_f1, micro),
         labels=_by_label(evaluation, chosen),
-        confusions=sorted(confusions, key=lambda confusion: -confusion[2]),
+        mix_ups=_mix_ups(gold, chosen),
         calibration=calibration,
         cutoffs=_kept(confidence, is_right, list(_CUTOFFS)),
         curve=_kept(confidence, is_right, steps.tolist()),
@@ -107,6 +114,17 @@ def _by_label(evaluation: Evaluation, chosen: LabelSets) -> list[LabelScores]:
     return sorted(rows, key=lambda row: (not row.texts, row.f1, -row.texts))
 
 
+def _mix_ups(gold: LabelSets, chosen: LabelSets) -> list[MixUp]:
+    pairs = Counter(
+        (missed, given)
+        for right, answer in zip(gold, chosen, strict=True)
+        if right != answer
+        for missed in sorted({*right} - {*answer}) or [None]
+        for given in sorted({*answer} - {*right}) or [None]
+    )
+    return [MixUp(*pair, texts) for pair, texts in pairs.most_common()]
+
+
 def _resampled_f1(gold: LabelSets, chosen: LabelSets) -> tuple[np.ndarray, np.ndarray]:
     """Macro and micro F1 of bootstrap samples. Texts with one outcome are drawn together."""
     outcomes = Counter(zip(map(tuple, gold), map(tuple, chosen), strict=True))
@@ -121,7 +139,8 @@ def _resampled_f1(gold: LabelSets, chosen: LabelSets) -> tuple[np.ndarray, np.nd
 
 
 def _with_interval(value: float, resampled: np.ndarray) -> Estimate:
-    # Rare labels drop out of samples and shift their macro F1, so only their spread is used.
+    # A sample may lack rare labels, which shifts its macro F1. So the interval has the width
+    # of the samples' spread, and is centred on the measured value.
     low, middle, high = np.percentile(resampled, [2.5, 50, 97.5]).tolist()
     return Estimate(value, max(value + low - middle, 0), min(value + high - middle, 1))
 

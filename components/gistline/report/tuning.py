@@ -22,6 +22,7 @@ class Tuning(NamedTuple):
 
     @property
     def means(self) -> np.ndarray:
+        """Rows × columns: the mean over the folds."""
         return self.folds.mean(axis=2)
 
     @property

@@ -1,17 +1,19 @@
 """Gathers the report's contents, draws its charts and writes the files."""
 
+import datetime
 from collections.abc import Iterable
 from pathlib import Path
 
 from gistline.data.atomic import PathLike
 from gistline.data.dataset import Dataset
 from gistline.data.outputs import OutputFolder, output_file
+from gistline.data.phrases import listed
 from gistline.report.bar_charts import bar_charts
 from gistline.report.charts import page_charts
 from gistline.report.contents import gather
 from gistline.report.figures import chart_style, save_images
 from gistline.report.findings import Finding, findings
-from gistline.report.page import render
+from gistline.report.page import Heading, render
 from gistline.workflow.storage import AnyModel, as_model
 
 
@@ -23,14 +25,23 @@ def write_report(
     tuning: Path | None = None,
     charts: Path | None = None,
     title: str | None = None,
+    model_name: str | None = None,
     inputs: Iterable[PathLike] = (),
 ) -> list[Finding]:
     """Write the report on `nlp` and `dataset` to `path`, and return its leading findings.
 
     tuning: The table of a `gistline tune` run, to chart.
     charts: A folder in which to save every chart as a PNG file as well.
-    inputs: Files that the report must not replace.
+    model_name: For the heading. By default, the name of the folder that spaCy loaded it from.
+    inputs: The data's files, which the heading names and the report must not replace.
     """
+    inputs = list(inputs)
+    heading = Heading(
+        title,
+        model_name or Path(getattr(nlp, "path", None) or "").name,
+        listed((_file_name(file) for file in inputs), 3),
+        datetime.date.today(),
+    )
     inputs = [*inputs, *([tuning] if tuning else [])]
     images = OutputFolder(Path(charts), "charts", inputs) if charts else None
     if images:
@@ -40,9 +51,14 @@ def write_report(
         found = findings(contents)
         with chart_style():
             figures = page_charts(contents)
-            page = render(contents, found, figures, title)
+            page = render(contents, found, figures, heading)
             if images:
                 with images.writing() as folder:
                     save_images(figures | bar_charts(contents), folder)
         draft.write_text(page, encoding="utf-8")
     return found
+
+
+def _file_name(path: PathLike) -> str:
+    """Without its folders, which a page that is passed around should not give away."""
+    return "standard input" if path == "-" else Path(path).absolute().name

@@ -73,7 +73,7 @@ class Model:
         labels, names = self.labels, self.topic_names
         if not (labels or names):
             raise GistlineError("This pipeline has no classifier and no topics to predict with.")
-        policy, strings = self._policy(min_confidence, precision), as_texts(texts)
+        policy, strings = self.policy(min_confidence, precision), as_texts(texts)
         scores = Scores.blank(len(strings), len(labels), len(names))
         answers = Answers.blank(len(strings))
 
@@ -97,7 +97,10 @@ class Model:
     def _shares_cores(self) -> bool:
         return not (self.classifier and self.classifier.uses_all_cores)
 
-    def _policy(self, min_confidence: float | None, precision: float | None) -> Policy | None:
+    def policy(
+        self, min_confidence: float | None = None, precision: float | None = None
+    ) -> Policy | None:
+        """When `predict` answers, given these options. None without a classifier."""
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise GistlineError(f"min_confidence is {min_confidence}. Give a score from 0 to 1.")
         if precision is not None:

@@ -106,8 +106,8 @@ def _settings(model: Model, nlp: Language) -> list[str]:
         options = _flatten(nlp.get_pipe_config(name))
         rows.append((name, ", ".join(options)))
     blocks = _table(("Component", "Settings"), rows)
-    if model.ngrams:
-        members = (f"- {_plain(member.settings.describe())}" for member in model.ngrams.members)
+    if parts := model.classifier and model.classifier.describe():
+        members = (f"- {_plain(part)}" for part in parts)
         blocks += ["The classifier that was fitted:", "\n".join(members)]
     if model.decision:
         thresholds = [(label, f"{score:g}") for label, score in model.decision.thresholds.items()]

@@ -13,14 +13,15 @@ from gistline.classify.folds import FOLDS
 from gistline.classify.intervals import cross_validation_interval
 from gistline.data.copies import copy_groups
 from gistline.data.dataset import Dataset
-from gistline.data.phrases import counted, log_notes
-from gistline.data.split import coverage_warnings, fold_numbers, label_strata
+from gistline.data.phrases import counted, listed
+from gistline.data.split import fold_numbers, label_strata
 from gistline.errors import GistlineError
 from gistline.fitting import fit
 from gistline.runtime.evaluation import CurvePoint, Evaluation
 from gistline.runtime.model import Model
 from gistline.runtime.prediction import Prediction
 from gistline.runtime.spec import Spec
+from gistline.workflow.evaluate import check_labels
 
 logger = logging.getLogger("gistline")
 
@@ -32,32 +33,36 @@ _FEWEST_ROWS_FOR_A_CURVE = 40
 
 
 def wants_cross_validation(dataset: Dataset, spec: Spec) -> bool:
-    """Whether there are too few labelled rows to hold some out, and the model is cheap to refit."""
+    """Whether there are too few labelled rows to hold some out, and the model is cheap to refit.
+
+    Two classes must each have two different texts, so that every fold has something to learn.
+    """
     rows = sum(labels is not None for labels in dataset.labels)
-    is_cheap = bool(spec.classifier and spec.classifier.refits)
-    return is_cheap and any(dataset.labels) and rows < _SMALL_DATA
+    if not (spec.classifier and spec.classifier.refits and 0 < rows < _SMALL_DATA):
+        return False
+    labelled = dataset.labelled()
+    _, originals = np.unique(copy_groups(labelled.texts), return_index=True)
+    _, sizes = np.unique(label_strata(labelled)[originals], return_counts=True)
+    return bool((sizes > 1).sum() > 1)
 
 
-def cross_validate(model: Model, dataset: Dataset, seed: int) -> Evaluation | None:
+def cross_validate(model: Model, dataset: Dataset, seed: int) -> Evaluation:
     """Estimate how `model`, which was fitted on `dataset`, does on new texts.
 
-    Each fold is answered by a model that was tuned, fitted and calibrated on the other folds.
-    There is no estimate if no label has two different texts.
+    Each fold is answered by a model that was tuned, fitted and calibrated on the other folds. The
+    only example of a label is always an error, and so stands for the labels that the data lacks.
     """
     dataset = dataset.labelled()
-    rows = np.flatnonzero(~_is_only_example(dataset))
-    tested = dataset.take(rows)
-    log_notes(coverage_warnings(dataset, tested))
-    if not any(tested.labels):
-        return None
-    logger.info("Scoring %s by cross-validation", counted(len(tested), "row"))
+    if single := [label for label, count in dataset.label_counts().items() if count == 1]:
+        logger.warning("Only one example, so counted as an error: %s.", listed(single))
+    logger.info("Scoring %s by cross-validation", counted(len(dataset), "row"))
     seeds = np.random.SeedSequence(seed).generate_state(3).tolist()
     seeds = seeds if len(dataset) < _ROWS_FOR_ONE_ROUND else seeds[:1]
-    rounds = [_one_round(model, dataset, rows, round_seed) for round_seed in seeds]
+    rounds = [_one_round(model, dataset, round_seed) for round_seed in seeds]
     scores = sorted(rounds, key=lambda scores: scores.accuracy)[len(rounds) // 2]
-    distinct = len(np.unique(copy_groups(tested.texts)))
-    last = CurvePoint(round(len(dataset) - len(tested) / scores.folds), scores.accuracy)
-    smaller = _smaller_fits(model, dataset, rows, seed)
+    distinct = len(np.unique(copy_groups(dataset.texts)))
+    last = CurvePoint(round(len(dataset) * (1 - 1 / scores.folds)), scores.accuracy)
+    smaller = _smaller_fits(model, dataset, seed)
     return replace(
         scores,
         accuracy_interval=cross_validation_interval(scores.accuracy, distinct),
@@ -65,49 +70,36 @@ def cross_validate(model: Model, dataset: Dataset, seed: int) -> Evaluation | No
     )
 
 
-def _one_round(model: Model, dataset: Dataset, rows: np.ndarray, seed: int) -> Evaluation:
-    """Deal `rows` into folds, and score each fold with a model of everything else."""
+def _one_round(model: Model, dataset: Dataset, seed: int) -> Evaluation:
+    """Deal the rows into folds, and score each fold with a model of the others."""
     assert model.decision
-    folds = _fold_numbers(dataset, rows, FOLDS, seed)
-    parts = [folds == fold for fold in np.unique(folds[rows])]
+    parts = _parts(dataset, FOLDS, seed)
     found = [_fit_on(model, dataset, ~part).predict(_texts(dataset, part)) for part in parts]
-    prediction = _merged(found, [part[rows] for part in parts], model.labels)
-    return replace(Evaluation.of(dataset.take(rows), prediction, model.decision), folds=len(parts))
+    scores = Evaluation.of(dataset, _merged(found, parts, model.labels), model.decision)
+    return replace(scores, folds=len(parts))
 
 
-def _is_only_example(dataset: Dataset) -> np.ndarray:
-    """Whether a row and its copies are all that its class has. Such rows are always trained on."""
-    if dataset.multilabel:
-        return np.zeros(len(dataset), bool)
-    strata, groups = label_strata(dataset), copy_groups(dataset.texts)
-    pairs = np.unique(np.column_stack([strata, groups]), axis=0)
-    is_only = np.bincount(pairs[:, 0])[strata] == 1
-    return np.isin(groups, groups[is_only])
+def _parts(dataset: Dataset, count: int, seed: int) -> list[np.ndarray]:
+    """For each of up to `count` stratified folds, whether each row is in it."""
+    folds = fold_numbers(dataset.texts, label_strata(dataset), count, seed)
+    return [folds == fold for fold in np.unique(folds)]
 
 
-def _fold_numbers(dataset: Dataset, rows: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """A fold for each of `rows`, and -1 for the other rows."""
-    folds, dealt = np.full(len(dataset), -1), dataset.take(rows)
-    folds[rows] = fold_numbers(dealt.texts, label_strata(dealt), count, seed)
-    return folds
+def _smaller_fits(model: Model, dataset: Dataset, seed: int) -> list[CurvePoint]:
+    """The mean accuracy of models of a quarter and of a half of the rows, each on the others."""
 
+    def accuracy(part: np.ndarray) -> float:
+        assert model.decision
+        unseen = dataset.take(np.flatnonzero(~part))
+        check_labels(list(dataset.label_counts()), unseen)
+        found = _fit_on(model, dataset, part).predict(unseen.texts)
+        return Evaluation.of(unseen, found, model.decision).accuracy
 
-def _smaller_fits(model: Model, dataset: Dataset, rows: np.ndarray, seed: int) -> list[CurvePoint]:
-    """The mean accuracy of models of a quarter and of a half of `rows`, each on the remainder."""
-    assert model.decision
     points = []
-    for count in (4, 2) if len(rows) >= _FEWEST_ROWS_FOR_A_CURVE else ():
-        folds, accuracies = _fold_numbers(dataset, rows, count, seed), []
-        with suppress(GistlineError):  # So few rows may share no term, or have a single label.
-            for fold in range(count):
-                is_trained = np.isin(folds, (fold, -1))
-                unseen = dataset.take(np.flatnonzero(~is_trained))
-                if any(unseen.labels):
-                    found = _fit_on(model, dataset, is_trained).predict(unseen.texts)
-                    accuracies.append(Evaluation.of(unseen, found, model.decision).accuracy)
-        if len(accuracies) == count:
-            size = len(dataset) - len(rows) + round(len(rows) / count)
-            points.append(CurvePoint(size, float(np.mean(accuracies))))
+    for count in (4, 2) if len(dataset) >= _FEWEST_ROWS_FOR_A_CURVE else ():
+        with suppress(GistlineError):  # So few rows may share no term, or lack labels.
+            accuracies = list(map(accuracy, _parts(dataset, count, seed)))
+            points.append(CurvePoint(round(len(dataset) / count), float(np.mean(accuracies))))
     return points
 
 

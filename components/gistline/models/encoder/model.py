@@ -75,6 +75,10 @@ class EncoderClassifier(Classifier):
         rest = margin - sum(item.weight for item in evidence)
         return Explanation(batch.texts[0], label, score, margin, rest, evidence)
 
+    def describe(self) -> list[str]:
+        ngrams = self.first_stage.describe() if self.first_stage else []
+        return [f"the encoder {self.features.describe()}", *ngrams]
+
     def without_choices(self) -> Self:
         memory = self.memory and replace(self.memory, choice=None)
         return replace(self, first_stage=None, memory=memory)

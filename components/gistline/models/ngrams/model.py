@@ -50,6 +50,9 @@ class NgramClassifier(Classifier):
     def explain(self, batch: Batch, label: str | None) -> Explanation:
         return evidence.explain(self, batch, label)
 
+    def describe(self) -> list[str]:
+        return [member.settings.describe() for member in self.members]
+
     @property
     def ngrams(self) -> Self:
         return self
