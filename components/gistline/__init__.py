@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gistline.workflow.predict import predict as predict
     from gistline.workflow.storage import load as load
     from gistline.workflow.storage import save_pipeline as save_pipeline
+    from gistline.workflow.suggest import suggest as suggest
     from gistline.workflow.topics import describe_topics as describe_topics
     from gistline.workflow.train import train as train
     from gistline.workflow.tune import tune as tune
@@ -39,6 +40,7 @@ _MODULES = {
     "predict_dask": "ship.cluster.frames",
     "save_pipeline": "workflow.storage",
     "strongest_terms": "workflow.explain",
+    "suggest": "workflow.suggest",
     "train": "workflow.train",
     "train_topics_dask": "ship.cluster.topics",
     "tune": "workflow.tune",

@@ -52,8 +52,12 @@ def fit(
     )
     classifier = topics = None
     if spec.classifier:
-        task = Task.of(dataset, corpus, normalization, previous, vocab)
-        logger.info("Training %s on %s texts", spec.classifier.component, f"{len(task.corpus):,}")
+        task = Task.of(dataset, corpus, normalization, previous, vocab, spec.classifier.class_names)
+        logger.info(
+            "Training %s on %s texts",
+            spec.classifier.component,
+            f"{len(task.corpus) or len(corpus):,}",
+        )
         classifier = spec.classifier.classifier_type().fit(task, spec.classifier)
     if spec.topics:
         logger.info("Training %s on %s texts", spec.topics.component, f"{len(corpus):,}")

@@ -15,6 +15,7 @@ SCRIPTS = (
     "paths",
     "neural",
     "encoder",
+    "loop",
 )
 
 parser = argparse.ArgumentParser(description=__doc__)

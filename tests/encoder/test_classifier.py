@@ -123,7 +123,7 @@ def test_a_head_fitted_in_the_span_of_few_texts_is_the_one_of_the_whole_space(mo
 
 @pytest.fixture(scope="module")
 def cascaded(base):
-    return train(base, *reviews(1_200))
+    return train(base, *reviews(1_200), short_text=0)
 
 
 def test_ngrams_answer_what_they_know_and_the_encoder_reads_the_rest(cascaded, encoded):
@@ -135,6 +135,13 @@ def test_ngrams_answer_what_they_know_and_the_encoder_reads_the_rest(cascaded, e
     assert sum(encoded) == 1
 
 
+def test_a_short_text_is_encoded_however_sure_the_ngrams_are(cascaded, encoded, monkeypatch):
+    classifier = as_model(cascaded).classifier
+    monkeypatch.setattr(classifier, "cascade", classifier.cascade._replace(shortest=250))
+    gistline.predict(cascaded, TEXTS)
+    assert sum(encoded) == len(TEXTS)
+
+
 def test_a_score_is_the_same_to_the_bit_in_any_batch(cascaded):
     texts = [*TEXTS[:20], "", "zebra", "good", *(text[:25] + "xyz" for text in TEXTS[:20])]
     alone = np.concatenate([gistline.predict(cascaded, [text]).scores for text in texts])
@@ -143,7 +150,7 @@ def test_a_score_is_the_same_to_the_bit_in_any_batch(cascaded):
 
 def test_the_cascade_can_be_turned_off_and_its_share_is_printed(base, encoded, caplog):
     with caplog.at_level(logging.INFO, "gistline"):
-        nlp = train(base, *reviews(1_200), cascade=False)
+        nlp = train(base, *reviews(1_200), cascade=False, short_text=0)
     assert "the encoder reads 100%" in caplog.text
     encoded.clear()
     gistline.predict(nlp, TEXTS)

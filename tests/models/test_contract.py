@@ -45,6 +45,14 @@ def test_it_learns_the_planted_labels_beside_the_topics(model, trained):
     assert len(trained(TEXTS[0])._.topics) == 4
 
 
+def test_it_marks_texts_on_another_subject_and_few_of_its_own(trained, folder):
+    others = [f"The minister was asked about the {thing} tax." for thing in ("new", "income")]
+    for model in (trained, gistline.load(folder)):
+        doubts = gistline.predict(model, ["", *others, *TEXTS]).doubt
+        assert doubts[:3] == ["blank", "unfamiliar", "unfamiliar"]
+        assert doubts[3:].count("unfamiliar") <= len(TEXTS) / 10
+
+
 def through_docs(nlp, texts):
     return [list(doc.cats.values()) for doc in nlp.pipe(texts)]
 

@@ -1,6 +1,7 @@
 """What every classifier is given to learn from, and what it offers once it is fitted."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -40,11 +41,12 @@ class Task(NamedTuple):
         normalization: Normalization,
         previous: Any = None,
         vocab: Any = None,
+        classes: Sequence[str] = (),
     ) -> "Task":
-        """`corpus` has the texts of all the rows of `dataset`."""
+        """`corpus` has the texts of all the rows of `dataset`. `classes` need no example."""
         rows = np.flatnonzero([labels is not None for labels in dataset.labels])
         labelled = dataset if len(rows) == len(dataset) else dataset.take(rows)
-        targets = Targets.of(labelled)
+        targets = Targets.of(labelled, classes=classes)
         return Task(labelled, corpus.take(rows), targets, normalization, corpus, previous, vocab)
 
 
@@ -92,6 +94,10 @@ class Classifier(ABC):
     def describe(self) -> list[str]:
         """A phrase for each part that training chose, for the report and the model card."""
         return []
+
+    def vectors(self, batch: Batch) -> np.ndarray | None:
+        """Texts × dimensions, near each other for like texts. None if it has no such vectors."""
+        return None
 
     def without_choices(self) -> "Classifier | None":
         """A `Task.previous` that lends only work done without labels, such as encoded texts."""

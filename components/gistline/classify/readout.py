@@ -13,6 +13,8 @@ from gistline.classify.precision import PrecisionCurve
 from gistline.classify.targets import Targets
 from gistline.saving import require
 
+FEWEST_TO_CALIBRATE = 30
+
 
 @dataclass(frozen=True)
 class Readout:
@@ -25,7 +27,10 @@ class Readout:
     base_margins: np.ndarray
     """What a text scores when the model knows none of its words."""
     validation: dict[str, float]
-    """What was measured on held-out training texts: "texts", "loss" and "score"."""
+    """What was measured on held-out training texts: "texts", "loss" and "score".
+
+    It is empty if there were none, or none that speak for new texts.
+    """
     enough_known: float = 0.0
     """The share of known words from which a text is fully trusted."""
     slope: float = 1.0
@@ -38,7 +43,13 @@ class Readout:
 
     @classmethod
     def learn(cls, margins: np.ndarray, held_out: Targets, whole: Targets, enough: float) -> Self:
-        """`margins` are those of the `held_out` texts, from a model that did not train on them."""
+        """`margins` are those of the `held_out` texts, from a model that did not train on them.
+
+        Texts that were picked for being hard are left out, unless too few others remain.
+        """
+        fair = np.flatnonzero(~held_out.is_picked)
+        if FEWEST_TO_CALIBRATE <= len(fair) < len(held_out):
+            margins, held_out = margins[fair], held_out.take(fair)
         calibration = calibrate_with_tail(margins, held_out)
         scores = probabilities(calibration.apply([margins]), whole.multilabel)
         decision = learn_decision(scores, held_out)
@@ -48,7 +59,10 @@ class Readout:
         (slope,), shift, _, tail = calibration
         base_margins = tail.unbend(whole.base_margins())
         curve = PrecisionCurve.of(scores, chosen & held_out.known(), held_out.dense())
-        return cls(decision, base_margins, validation, enough, float(slope), shift, tail, 0, curve)
+        readout = cls(decision, base_margins, {}, enough, float(slope), shift, tail)
+        if held_out.is_picked.any():
+            return readout
+        return replace(readout, validation=validation, precisions=curve)
 
     def familiar_with(self, held_out: np.ndarray) -> Self:
         """Set `least_familiar` from the familiarity of texts that the model did not learn from."""

@@ -23,14 +23,24 @@ class Targets:
     """Texts × labels, with an entry where it is not known whether the text has the label."""
     row_weights: np.ndarray
     """Positive float32 numbers that multiply each text's loss."""
+    is_picked: np.ndarray
+    """Whether each text is one of `Dataset.picked`, and so unfit to calibrate on."""
 
     @classmethod
-    def of(cls, dataset: Dataset, row_weights: np.ndarray | None = None) -> Self:
-        """The targets of a dataset in which every row is labelled."""
-        rows, labels = [row or () for row in dataset.labels], tuple(dataset.label_counts())
+    def of(
+        cls, dataset: Dataset, row_weights: np.ndarray | None = None, classes: Sequence[str] = ()
+    ) -> Self:
+        """The targets of a dataset whose rows are all labelled. `classes` need no example."""
+        rows = [row or () for row in dataset.labels]
+        labels = tuple(sorted({*dataset.label_counts(), *classes}))
         if not labels:
             raise GistlineError(
-                "No training text has a label. Give labelled texts, or train topics alone."
+                "No training text has a label. Give labelled texts or --classes, or train "
+                "topics alone."
+            )
+        if classes and len(labels) == 1:
+            raise GistlineError(
+                f'"{labels[0]}" is the only class. Give at least two, as in --classes a,b.'
             )
         if len(labels) == 1 and all(rows):
             raise GistlineError(
@@ -39,9 +49,17 @@ class Targets:
             )
         unknown = indicators(dataset.unknown_labels or [()] * len(rows), labels)
         weights = np.ones(len(rows)) if row_weights is None else row_weights
+        matrix = indicators(rows, labels)
         return cls(
-            labels, indicators(rows, labels), dataset.multilabel, unknown, weights.astype("f")
+            labels, matrix, dataset.multilabel, unknown, weights.astype("f"), dataset.is_picked()
         )
+
+    @classmethod
+    def exclusive(cls, labels: tuple[str, ...], answers: np.ndarray, weights: np.ndarray) -> Self:
+        """The targets of texts that each have the one label at their place in `answers`."""
+        matrix = indicators([(labels[answer],) for answer in answers], labels)
+        unknown, is_picked = indicators([()] * len(answers), labels), np.zeros(len(answers), bool)
+        return cls(labels, matrix, False, unknown, weights.astype("f"), is_picked)
 
     def __len__(self) -> int:
         return self.matrix.height
@@ -64,7 +82,10 @@ class Targets:
     def take(self, rows: np.ndarray) -> Self:
         """The targets of some of the texts."""
         matrix, unknown = self.matrix.take(rows), self.unknown.take(rows)
-        return replace(self, matrix=matrix, unknown=unknown, row_weights=self.row_weights[rows])
+        weights, is_picked = self.row_weights[rows], self.is_picked[rows]
+        return replace(
+            self, matrix=matrix, unknown=unknown, row_weights=weights, is_picked=is_picked
+        )
 
     def dense(self) -> np.ndarray:
         """Texts × labels: whether the text has the label."""

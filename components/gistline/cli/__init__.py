@@ -22,8 +22,8 @@ from gistline.errors import GistlineError
 
 # Each has a module here, with a function of the same name.
 _COMMANDS = (
-    "inspect", "train", "predict", "evaluate", "compare", "explain", "topics", "report", "audit",
-    "tune", "vectors", "package", "init", "fetch", "split", "recipe",
+    "inspect", "train", "suggest", "predict", "evaluate", "compare", "explain", "topics",
+    "report", "audit", "tune", "vectors", "package", "init", "fetch", "split", "recipe",
 )  # fmt: skip
 
 

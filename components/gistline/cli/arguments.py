@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -15,6 +16,10 @@ Model = Annotated[
     str, Argument(help="A pipeline's folder, or an installed pipeline's name.", show_default=False)
 ]
 Classifier = Annotated[str, Option("--model", help=f"One of {', '.join(CLASSIFIERS)}.")]
+Corrections = Annotated[
+    list[Path] | None,
+    Option(help="A sheet whose correction column gives labels. May repeat; later files win."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 GpuId = Annotated[int, Option(min=-1, help="The GPU for neural components; -1 is the CPU.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]

@@ -1,6 +1,7 @@
 """Turns the command line's words into component settings."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -68,3 +69,17 @@ def _assign(components: dict[str, Any], setting: str) -> None:
         section[option] = json.loads(value)
     except ValueError:  # As in spaCy's overrides, a word needs no quotes.
         section[option] = value
+
+
+def read_classes(classes: str | None) -> str | list[str] | None:
+    """The value of `--classes`: the lines of the file that it names, or else the value itself."""
+    from gistline.data.decoding import TextSource
+    from gistline.data.source import Source
+
+    if classes and os.path.isfile(classes):  # noqa: PTH113  (Path refuses a very long name)
+        return list(TextSource.decode(Source.from_path(Path(classes)), None).lines())
+    if classes and re.fullmatch(r"[^,，]+\.(txt|csv|tsv)", classes):
+        raise GistlineError(
+            f"--classes names the file {classes}, which is not there. Check the path."
+        )
+    return classes

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gistline.cli.arguments import Balance, Classifier, Data, GpuId, Seed, choose_device
+from gistline.cli.arguments import Balance, Corrections, Data, GpuId, Seed, choose_device
 from gistline.cli.printing import print_topics, say
 from gistline.cli.reading import reads_data
 from gistline.cli.scores import print_scores
-from gistline.cli.settings import parse_components, parse_topics
+from gistline.cli.settings import parse_components, parse_topics, read_classes
 from gistline.data.options import ReadOptions
-from gistline.models.registry import DEFAULT
+from gistline.models.registry import CLASSIFIERS, DEFAULT
 
 logger = logging.getLogger("gistline")
 _MOST_LABELS = 20
@@ -33,6 +33,11 @@ def train(
     test_share: Annotated[
         float | None, Option(help="The share to hold out. By default 0.2, or folds for few rows.")
     ] = None,
+    classes: Annotated[
+        str | None,
+        Option(help='Names, as in billing,delivery, or a file of "name: description" lines.'),
+    ] = None,
+    corrections: Corrections = None,
     lang: Annotated[str | None, Option(help="Such as en or zh. By default, detected.")] = None,
     topics: Annotated[
         str | None, Option(help="A number, auto, or 0. By default 10, or fewer for few texts.")
@@ -58,7 +63,10 @@ def train(
     settings: Annotated[
         list[str] | None, Option("--set", help="As in ngram_textcat.settings.C=3. May repeat.")
     ] = None,
-    model: Classifier = DEFAULT,
+    model: Annotated[
+        str | None,
+        Option(help=f"One of {', '.join(CLASSIFIERS)}. By default {DEFAULT}."),
+    ] = None,
     gpu_id: GpuId = -1,
     vectors: Annotated[Path | None, _neural(help="Word vectors to start from.")] = None,
     base_model: Annotated[
@@ -84,6 +92,7 @@ def train(
         seed,
         components,
         topic_model=topic_model,
+        classes=read_classes(classes),
         **options,
     )
     choose_device(gpu_id)
@@ -95,6 +104,7 @@ def train(
         test_paths=test or (),
         test_share=test_share,
         unlabelled_paths=unlabelled or (),
+        corrections=corrections or (),
     )
     if held_out:
         print_scores(held_out, _MOST_LABELS)
@@ -104,5 +114,6 @@ def train(
         print_topics(describe_topics(nlp))
     logger.info("Saved the pipeline in %s", output)
     labelled = sum(nlp.record.label_counts.values())
-    if model == DEFAULT and nlp.labels and labelled < max(_FEW, _FEW_A_LABEL * len(nlp.labels)):
+    is_default = isinstance(nlp.spec.classifier, CLASSIFIERS[DEFAULT])
+    if is_default and labelled < max(_FEW, _FEW_A_LABEL * len(nlp.labels)):
         logger.info("With this few labelled texts, --model encoder is often far more accurate.")

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from gistline.data.cats import judged_labels, unjudged_labels
 from gistline.data.cells import cell_text
 from gistline.data.labels import Labels, check_classes, count_labels, merge_spellings, parse_cell
@@ -34,6 +36,10 @@ class Dataset:
     # For each row, the labels of which it is not known whether they apply, such as the keys
     # missing from spaCy's `cats` in multi-label data. Empty when every answer is known.
     unknown_labels: list[tuple[str, ...]] = field(default_factory=list)
+
+    # The texts that were labelled for being hard, typical or wrong, and not drawn at random.
+    # They are trained on, but would bias a score.
+    picked: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         self.rows = self.rows or list(range(1, len(self.texts) + 1))
@@ -104,6 +110,12 @@ class Dataset:
     def labelled(self) -> "Dataset":
         """The rows that are not unlabelled."""
         return self.take(index for index, row in enumerate(self.labels) if row is not None)
+
+    def is_picked(self) -> np.ndarray:
+        """For each row, whether its text is one of `picked`."""
+        if not self.picked:
+            return np.zeros(len(self), bool)
+        return np.array([text in self.picked for text in self.texts], bool)
 
     def label_counts(self) -> dict[str, int]:
         """How many rows have each label, in the order of the labels' names."""

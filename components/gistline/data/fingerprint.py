@@ -39,7 +39,7 @@ def was_trained_on(texts: Sequence[str], fingerprint: str | Sequence[int] | None
     if not fingerprint:
         return False
     if isinstance(fingerprint, str):
-        bits = np.unpackbits(np.frombuffer(base64.b64decode(fingerprint), np.uint8))
+        bits = _bits(fingerprint)
         hits = bits[_places(_checksums(text.strip() for text in texts), len(bits))]
         chance = bits.mean()
     else:
@@ -51,10 +51,24 @@ def was_trained_on(texts: Sequence[str], fingerprint: str | Sequence[int] | None
     return bool(bdtrc(int(hits.sum()) - 1, len(hits), harmless_rate) < _SIGNIFICANCE)
 
 
+def may_be_among(texts: Sequence[str], fingerprint: str) -> tuple[np.ndarray, float]:
+    """Whether each text may be a training text, and the chance of a yes for one that is not."""
+    bits = _bits(fingerprint)
+    checksums = np.array([_checksum(text.strip()) for text in texts], np.int64)
+    return bits[_places(checksums, len(bits))].astype(bool), float(bits.mean())
+
+
+def _bits(fingerprint: str) -> np.ndarray:
+    return np.unpackbits(np.frombuffer(base64.b64decode(fingerprint), np.uint8))
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
 def _checksums(texts: Iterable[str]) -> np.ndarray:
     """The distinct CRC-32 checksums of `texts`."""
-    checksums = (zlib.crc32(text.encode(errors="replace")) for text in texts)
-    return np.unique(np.fromiter(checksums, np.int64))
+    return np.unique(np.fromiter(map(_checksum, texts), np.int64))
 
 
 def _places(checksums: np.ndarray, size: int) -> np.ndarray:

@@ -89,8 +89,9 @@ def _choose_test_groups(
 ) -> np.ndarray:
     _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
     strata = label_strata(dataset)[firsts]
-    # An unlabelled row goes to training, so its repeats must go there too.
+    # An unlabelled row goes to training, so its repeats must go there too. So does a picked one.
     pinned = {group for group, row in zip(groups, dataset.labels, strict=True) if row is None}
+    pinned.update(groups[dataset.is_picked()].tolist())
     members: dict[int, list[int]] = defaultdict(list)
     for group in np.random.default_rng(seed).permutation(len(firsts)).tolist():
         if group not in pinned:

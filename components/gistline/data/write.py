@@ -2,7 +2,7 @@
 
 import gzip
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, cast
@@ -61,16 +61,18 @@ def write_table(
     inputs: Iterable[PathLike] = (),
     notes: list[str] | None = None,
     source: Inputs | None = None,
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[WriteRows]:
     """Give a function that takes rows. The file appears when the block ends without an error.
 
     source: What the rows are read from. Its types, its separator or its whole workbook are kept.
+    choices: For some columns, what a workbook offers in a drop-down. It is then a new workbook.
     """
     name = "-" if path is None else str(path)
     format = _choose_format(name, format)
     notes = [] if notes is None else notes
     tables = source.tables if source else []
-    copies = source and format == "xlsx" and _keeps_workbook(name, source, notes)
+    copies = source and format == "xlsx" and not choices and _keeps_workbook(name, source, notes)
     if plain_suffix(name) == ".xlsm" and not copies:
         raise GistlineError(f"Cannot write {name}: there are no macros to keep. End it in .xlsx.")
     # Asking for CSV from a TSV file, or from files with several separators, means commas.
@@ -87,7 +89,9 @@ def write_table(
             # Spreadsheets separate by semicolons where the comma is the decimal mark.
             decimal_mark = "," if separator == ";" else "."
             all_text = tables and all(table.separator for table in tables)
-            writer = excel_writer(stream, columns, notes, decimal_mark if all_text else None)
+            writer = excel_writer(
+                stream, columns, notes, decimal_mark if all_text else None, choices
+            )
         elif format == "parquet":
             from gistline.data.writers.parquet import parquet_writer
 

@@ -57,6 +57,11 @@ class ClassifierSpec(ComponentSpec):
 
     seed: NonNegativeInt = 0
 
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """The labels that it must have, even if no text has them."""
+        return ()
+
     def classifier_type(self) -> "type[Classifier]":
         """Import the classifier, or say which extra it needs."""
         if self.extra:

@@ -1,6 +1,7 @@
 """What a model remembers of its training. It is saved in meta.json, and holds no text."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any, Self
 
 from pydantic import ConfigDict
@@ -27,6 +28,10 @@ class TrainingRecord(Options):
     drop_labels: tuple[str, ...] = ()
     fingerprint: str | list[int] | None = None
     """Tells whether other texts are the training texts. See `data.fingerprint`."""
+    labelled_fingerprint: str | None = None
+    """The same of the labelled texts alone, if others had no label."""
+    last_batch: dict[str, int] | None = None
+    """Of the scored "texts", how many the last corrections "fixed", and how many they "broke"."""
     learning_curve: list[dict[str, Any]] | None = None
     held_out: dict[str, Any] | None = None
     """`Evaluation.to_json`, and under "refitted" whether the model then learned those rows."""
@@ -34,6 +39,8 @@ class TrainingRecord(Options):
     @classmethod
     def of(cls, dataset: Dataset, reading: ReadOptions) -> Self:
         """The record of training on `dataset`, which was read with these options."""
+        labelled = list(compress(dataset.texts, (row is not None for row in dataset.labels)))
+        is_partial = 0 < len(labelled) < len(dataset)
         return cls(
             texts=len(dataset),
             mean_characters=round(sum(map(len, dataset.texts)) / len(dataset)),
@@ -45,6 +52,7 @@ class TrainingRecord(Options):
             label_map=dict(reading.label_map),
             drop_labels=reading.drop_labels,
             fingerprint=fingerprint(dataset.texts),
+            labelled_fingerprint=fingerprint(labelled) if is_partial else None,
         )
 
     @classmethod

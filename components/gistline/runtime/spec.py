@@ -77,7 +77,7 @@ class Spec:
 
 
 def make_spec(
-    model: str = DEFAULT,
+    model: str | None = None,
     lang: str | None = None,
     topics: int | str | None = None,
     tune: bool = True,
@@ -89,8 +89,10 @@ def make_spec(
 ) -> Spec:
     """The spec of `gistline.train`'s arguments.
 
+    model: By default the n-gram model or, given `classes`, the encoder.
     options: Of the classifier, such as `epochs`. None means that one was not given.
     """
+    model = model or ("encoder" if options.get("classes") else DEFAULT)
     if model not in CLASSIFIERS:
         raise GistlineError(f'There is no model "{model}". Choose from {", ".join(CLASSIFIERS)}.')
     kind, given = CLASSIFIERS[model], {key: value for key, value in options.items() if value}

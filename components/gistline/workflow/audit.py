@@ -15,6 +15,7 @@ from gistline.classify.metrics import SIGNIFICANT_Z, lead_over_chance
 from gistline.classify.ratings import rating_scale, steps_apart
 from gistline.classify.targets import Targets
 from gistline.data.atomic import PathLike
+from gistline.data.correction_sheets import CORRECTION
 from gistline.data.dataset import Dataset
 from gistline.data.inputs import Paths, path_list
 from gistline.data.options import ReadOptions
@@ -116,14 +117,14 @@ def audit_file(
     spec = make_spec(model, lang, seed=seed, base_model=base_model)
     inputs = [*path_list(data), *([test] if test else [])]
     notes: list[str] = []
-    with write_table(output, list(AuditRow._fields), inputs=inputs, notes=notes) as write:
+    with write_table(output, [*AuditRow._fields, CORRECTION], inputs=inputs, notes=notes) as write:
         train, held_out = read_splits(data, reading)
         train.log_notes()
         if test:
             held_out = read_dataset(test, train.reading_alike(reading))
             held_out.log_notes()
         found = _audit(train, held_out, spec, top)
-        write([list(finding) for finding in found.findings])
+        write([[*finding, None] for finding in found.findings])
     log_notes(notes)
     return found
 

@@ -12,6 +12,7 @@ import numpy as np
 from gistline.classify.folds import FOLDS
 from gistline.classify.intervals import cross_validation_interval
 from gistline.data.copies import copy_groups
+from gistline.data.corrections import matches
 from gistline.data.dataset import Dataset
 from gistline.data.phrases import counted, listed
 from gistline.data.split import fold_numbers, label_strata
@@ -29,7 +30,12 @@ _SMALL_DATA = 1_500
 """From this many labelled rows up, a held-out fifth gives a steady score."""
 _ROWS_FOR_ONE_ROUND = 500
 """With fewer rows the luck of the folds matters, so the median of three rounds is reported."""
-_FEWEST_ROWS_FOR_A_CURVE = 40
+_FEWEST_ROWS_FOR_A_CURVE, _FEWEST_RANDOM_ROWS = 40, 10
+
+
+def can_be_scored(dataset: Dataset) -> bool:
+    """Whether enough labelled rows are left, once those that were picked are set aside."""
+    return not dataset.picked or len(_scored(dataset)) >= _FEWEST_RANDOM_ROWS
 
 
 def wants_cross_validation(dataset: Dataset, spec: Spec) -> bool:
@@ -37,8 +43,9 @@ def wants_cross_validation(dataset: Dataset, spec: Spec) -> bool:
 
     Two classes must each have two different texts, so that every fold has something to learn.
     """
-    rows = sum(labels is not None for labels in dataset.labels)
-    if not (spec.classifier and spec.classifier.refits and 0 < rows < _SMALL_DATA):
+    rows = sum(labels is not None for labels in dataset.labels) - dataset.is_picked().sum()
+    is_cheap = spec.classifier and spec.classifier.refits
+    if not (is_cheap and 0 < rows < _SMALL_DATA and can_be_scored(dataset)):
         return False
     labelled = dataset.labelled()
     _, originals = np.unique(copy_groups(labelled.texts), return_index=True)
@@ -46,23 +53,27 @@ def wants_cross_validation(dataset: Dataset, spec: Spec) -> bool:
     return bool((sizes > 1).sum() > 1)
 
 
-def cross_validate(model: Model, dataset: Dataset, seed: int) -> Evaluation:
+def cross_validate(model: Model, dataset: Dataset, seed: int, briefly: bool = False) -> Evaluation:
     """Estimate how `model`, which was fitted on `dataset`, does on new texts.
 
     Each fold is answered by a model that was tuned, fitted and calibrated on the other folds. The
     only example of a label is always an error, and so stands for the labels that the data lacks.
+    Picked rows are trained on, and never scored.
+
+    briefly: One round and no learning curve, for a model that `score_earlier` will be set against.
     """
-    dataset = dataset.labelled()
-    if single := [label for label, count in dataset.label_counts().items() if count == 1]:
-        logger.warning("Only one example, so counted as an error: %s.", listed(single))
-    logger.info("Scoring %s by cross-validation", counted(len(dataset), "row"))
-    seeds = np.random.SeedSequence(seed).generate_state(3).tolist()
-    seeds = seeds if len(dataset) < _ROWS_FOR_ONE_ROUND else seeds[:1]
-    rounds = [_one_round(model, dataset, round_seed) for round_seed in seeds]
+    assert model.spec.classifier
+    dataset, tested = dataset.labelled(), _scored(dataset)
+    singles = {label for label, count in dataset.label_counts().items() if count == 1}
+    if not model.spec.classifier.class_names and (singles := singles & {*tested.label_counts()}):
+        logger.warning("Only one example, so counted as an error: %s.", listed(sorted(singles)))
+    logger.info("Scoring %s by cross-validation", counted(len(tested), "row"))
+    seeds = _round_seeds(seed)[: 1 if briefly or len(dataset) >= _ROWS_FOR_ONE_ROUND else None]
+    rounds = [_score(model, dataset, tested, _parts(tested, FOLDS, each)) for each in seeds]
     scores = sorted(rounds, key=lambda scores: scores.accuracy)[len(rounds) // 2]
-    distinct = len(np.unique(copy_groups(dataset.texts)))
+    distinct = len(np.unique(copy_groups(tested.texts)))
     last = CurvePoint(round(len(dataset) * (1 - 1 / scores.folds)), scores.accuracy)
-    smaller = _smaller_fits(model, dataset, seed)
+    smaller = [] if briefly else _smaller_fits(model, dataset, seed)
     return replace(
         scores,
         accuracy_interval=cross_validation_interval(scores.accuracy, distinct),
@@ -70,12 +81,37 @@ def cross_validate(model: Model, dataset: Dataset, seed: int) -> Evaluation:
     )
 
 
-def _one_round(model: Model, dataset: Dataset, seed: int) -> Evaluation:
-    """Deal the rows into folds, and score each fold with a model of the others."""
+def score_earlier(
+    model: Model, earlier: Dataset, dataset: Dataset, test: Dataset | None, seed: int
+) -> Evaluation | None:
+    """What `model` would score with only the `earlier` labels, or None if they train no model.
+
+    It is scored on `test` or, without one, in the folds that `cross_validate` briefly used.
+    """
+    tested = test or _scored(dataset)
+    parts = [np.ones(len(test), bool)] if test else _parts(tested, FOLDS, _round_seeds(seed)[0])
+    with suppress(GistlineError):
+        return _score(model, earlier, tested, parts)
+    return None
+
+
+def _scored(dataset: Dataset) -> Dataset:
+    """The labelled rows that speak for new texts."""
+    return dataset.take(np.flatnonzero(~dataset.is_picked())).labelled()
+
+
+def _round_seeds(seed: int) -> list[int]:
+    return np.random.SeedSequence(seed).generate_state(3).tolist()
+
+
+def _score(model: Model, source: Dataset, tested: Dataset, parts: list[np.ndarray]) -> Evaluation:
+    """Score each part of `tested` with a model of the other texts of `source`."""
     assert model.decision
-    parts = _parts(dataset, FOLDS, seed)
-    found = [_fit_on(model, dataset, ~part).predict(_texts(dataset, part)) for part in parts]
-    scores = Evaluation.of(dataset, _merged(found, parts, model.labels), model.decision)
+    found = []
+    for texts in (_texts(tested, part) for part in parts):
+        found.append(_fit_on(model, source, ~np.isin(*matches(source.texts, texts))).predict(texts))
+    labels = sorted({*model.labels, *chain.from_iterable(fold.labels for fold in found)})
+    scores = Evaluation.of(tested, _merged(found, parts, labels), model.decision)
     return replace(scores, folds=len(parts))
 
 

@@ -53,8 +53,10 @@ class Request(NamedTuple):
         return model.predict(texts, self.min_confidence, self.precision).columns(self.scores)
 
     def announce(self, model: Model) -> None:
-        """Tell the user the cut-off that a precision leads to, or refuse what cannot be done."""
+        """Say what the scores and the cut-off are worth, or refuse what cannot be done."""
         self.columns(model, [])
+        if model.classifier and not model.classifier.readout.validation:
+            logger.warning("This model is not calibrated, so confidence only ranks the rows.")
         if self.precision and (cut_off := model.cut_off(self.precision)):
             logger.info(
                 "Labels need a score of %.3f. That kept %.0f%% of the held-out texts, and %.1f%% "

@@ -5,7 +5,7 @@ import math
 import re
 import tempfile
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import IO, Any
@@ -32,11 +32,16 @@ _ADVICE = "Write .csv, .jsonl or .parquet instead."
 
 @contextmanager
 def excel_writer(
-    stream: IO[bytes], columns: list[str], notes: list[str], decimal_mark: str | None = None
+    stream: IO[bytes],
+    columns: list[str],
+    notes: list[str],
+    decimal_mark: str | None = None,
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[WriteRows]:
     """Write a sheet with a styled and frozen header, a filter, and columns of fitting widths.
 
     decimal_mark: For rows from a file in which every cell is text. Its numbers become numbers.
+    choices: For some columns, the values of a drop-down list. Any other value may be typed.
     """
     if len(columns) > MAX_COLUMNS:
         raise GistlineError(f"Excel holds at most {MAX_COLUMNS:,} columns. {_ADVICE}")
@@ -47,6 +52,8 @@ def excel_writer(
         try:
             yield sheets.write
             sheets.finish_sheet()
+            count = len(book.worksheets())
+            sheets.offer(choices or {})
         except BaseException:
             # Closing is the only way to release the library's scratch files.
             with suppress(Exception):
@@ -56,7 +63,7 @@ def excel_writer(
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise OSError(str(error)) from error
-    if (count := len(book.worksheets())) > 1:
+    if count > 1:
         notes.append(f"A sheet holds {MAX_ROWS:,} rows, so the output runs over {count} sheets.")
 
 
@@ -113,6 +120,19 @@ class _Sheets:
         self._sheet.autofilter(0, 0, self._row - 1, len(self._columns) - 1)
         for column, cells in enumerate(zip(*self._first_rows, strict=True)):
             self._sheet.set_column(column, column, column_width(cells))
+
+    def offer(self, choices: Mapping[str, Sequence[str]]) -> None:
+        """Add the drop-downs. Their values go on hidden sheets, where they may be many."""
+        for name, values in choices.items():
+            if values and self._row > 1:
+                listing, column = self._book.add_worksheet(), self._columns.index(name)
+                listing.hide()
+                for row, value in enumerate(values):
+                    listing.write_string(row, 0, value)
+                source = f"={listing.name}!$A$1:$A${len(values)}"
+                rule = {"validate": "list", "source": source, "show_error": False}
+                self._sheet.data_validation(1, column, self._row - 1, column, rule)
+                self._sheet.set_column(column, column, column_width([name, *values]))
 
     def _start_sheet(self) -> None:
         self._sheet, self._row = self._book.add_worksheet(), 0

@@ -1,8 +1,9 @@
 """How n-grams and the encoder share the work.
 
-N-grams answer the texts that they know well and are sure of. The others get a blend of both.
+N-grams answer the long texts that they know well and are sure of. The others get a blend of both.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,13 @@ class Cascade(NamedTuple):
     shift: float
     cut: float = 0.0
     """A text with less `doubt` than this keeps the n-grams' logits, and is not encoded."""
+    shortest: float = 0
+    """A text of fewer characters is always encoded. That is cheap, and its few words cannot show
+    whether it is off the subject."""
+
+    def is_long(self, texts: Sequence[str]) -> np.ndarray:
+        """For each text, whether it is long enough to be left to the n-grams."""
+        return np.array([len(text) >= self.shortest for text in texts], bool)
 
     def blend(self, ngram_logits: np.ndarray, head_margins: np.ndarray) -> np.ndarray:
         """Texts × outputs."""

@@ -13,6 +13,8 @@ from torch import nn
 from gistline.classify.classifier import Task
 from gistline.classify.head import LinearHead
 from gistline.classify.readout import Readout
+from gistline.data.copies import copy_groups
+from gistline.models.encoder.centres import READABLE, Centres, last_layers
 from gistline.models.encoder.coverage import check_coverage
 from gistline.models.encoder.encoder import Encoder
 from gistline.models.encoder.features import Features
@@ -22,7 +24,7 @@ from gistline.models.encoder.pieces import both_ends
 from gistline.models.encoder.spec import TransformerSettings, TransformerSpec
 from gistline.models.encoder.torch_backend import TorchBackend, named_arrays
 from gistline.models.neural.network import Network
-from gistline.models.neural.training import train_network
+from gistline.models.neural.training import split_rows, train_network
 
 logger = logging.getLogger("gistline")
 
@@ -35,6 +37,7 @@ BASE_MODELS = {
 _BASE_WIDTH, _BASE_RATE = 768, 2e-5
 _OUTPUT_PACE = 20.0  # The output starts from nothing, so it must learn faster than the rest.
 _USUAL_EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 3, 20, 300
+_TEXTS_FOR_CENTRES = 500
 # 8-bit weights are kept if they move the margins of some texts by at most this share of their size.
 _COMPARED_WINDOWS, _TOLERABLE_ERROR = 64, 0.15
 
@@ -63,8 +66,8 @@ class FineTuned(Network):
 
 def fine_tune(
     task: Task, spec: TransformerSpec
-) -> tuple[Features, LinearHead, Readout, list[dict[str, float]]]:
-    """The trained transformer and its head, with their readout and learning curve."""
+) -> tuple[Features, LinearHead, Readout, Centres | None, list[dict[str, float]]]:
+    """The trained transformer and its head, with their readout, centres and learning curve."""
     settings, lang = spec.settings, task.normalization.lang
     name = spec.base_model or BASE_MODELS.get(lang, BASE_MODELS["xx"])
     encoder = load_unquantized(name, settings.window, settings.prefix, settings.precision)
@@ -83,12 +86,29 @@ def fine_tune(
     network = FineTuned(encoder, len(task.targets.outputs))
     settings = settings.but(epochs=settings.epochs or spec.epochs)
     schedule = filled(settings, len(whole), encoder.weights.width)
-    readout, curve = train_network(network, sequences, task, spec, schedule, 1, spec.base_model)
+    readout, curve = train_network(
+        network, sequences, task, spec, schedule, READABLE, spec.base_model
+    )
     weights, biases = (part.numpy(force=True) for part in network.output.parameters())
     head = LinearHead(np.ascontiguousarray(weights.T), biases)
     trained = weights_of(network.transformer.config, named_arrays(network.transformer))
     encoder = _for_scoring(replace(encoder, weights=trained), network.backend, head, sequences)
-    return Features.last_layer(encoder), head, readout, curve
+    features = Features.last_layer(encoder)
+    # Fine-tuning draws the training texts together, so only the held-out ones speak for new texts.
+    train, dev = (_sample(task, rows, spec.seed) for rows in split_rows(task, schedule, spec.seed))
+
+    def layers(rows: np.ndarray) -> np.ndarray:
+        return last_layers(features, features.blocks([[sequences[row] for row in rows]]))
+
+    if centres := Centres.learn(layers(train), task.targets.strata()[train], spec.seed):
+        readout = readout.familiar_with(centres.familiarity(layers(dev)))
+    return features, head, readout, centres, curve
+
+
+def _sample(task: Task, rows: np.ndarray, seed: int) -> np.ndarray:
+    """Some of `rows` whose texts are distinct, and few enough to encode quickly."""
+    rows = np.random.default_rng(seed).permutation(rows)[:_TEXTS_FOR_CENTRES]
+    return rows[np.unique(copy_groups([task.corpus.texts[row] for row in rows]), True)[1]]
 
 
 def filled(settings: TransformerSettings, texts: int, width: int) -> TransformerSettings:

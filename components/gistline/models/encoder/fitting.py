@@ -1,6 +1,7 @@
 """Trains the frozen encoder's classifier: n-grams, a head on a bounded sample, their cascade."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,11 +9,13 @@ import numpy as np
 
 from gistline.classify.calibration import USUAL_SLOPE, probabilities
 from gistline.classify.classifier import Task
-from gistline.classify.folds import Folds
+from gistline.classify.folds import FOLDS, Folds
 from gistline.classify.readout import Readout
 from gistline.classify.targets import Targets, rows_by_label
+from gistline.data.copies import copy_groups
 from gistline.models.encoder.base_models import USUAL_PIECES, default_models, load_features
 from gistline.models.encoder.cascade import Cascade, learn_blend, learn_cut
+from gistline.models.encoder.centres import READABLE, Centres, last_layers
 from gistline.models.encoder.features import Features, Source
 from gistline.models.encoder.model import EncoderClassifier
 from gistline.models.encoder.spec import EncoderSpec
@@ -28,6 +31,7 @@ _MANY_PIECES = 3 * USUAL_PIECES
 _MOST_TEXTS = 20_000
 _TEXTS_OF_EACH_LABEL = 10
 _ENOUGH_HELD_OUT, _ENOUGH_MARGINS = 3_000, 300_000
+_ENOUGH_FAMILIARITIES = 1_000
 _PIECES_A_REPORT = 50_000
 _SMALLEST_SCORE = 1e-6
 
@@ -40,6 +44,8 @@ class Memory:
     """All the blocks that there were to choose from."""
     blocks: dict[str, np.ndarray] = field(default_factory=dict)
     choice: Choice | None = None
+    pool: list[str] = field(default_factory=list)
+    """The sample of all texts that class names were learned from, if they were."""
 
     def encode(self, texts: list[str]) -> np.ndarray:
         """Texts × blocks × width. No text is encoded twice."""
@@ -61,7 +67,7 @@ def fit_frozen(task: Task, spec: EncoderSpec) -> EncoderClassifier:
     keeps_choices = memory.choice and previous.readout.decision.labels == task.targets.labels
     was_encoded = np.flatnonzero([text in memory.blocks for text in task.corpus.texts])
     preferred = was_encoded if keeps_choices else unseen.rows
-    rows, drawn = _sample(task, memory.features, preferred, spec)
+    rows, drawn = sample_rows(task, memory.features, preferred, spec)
     texts, targets = [task.corpus.texts[row] for row in rows], task.targets.take(rows)
     blocks = memory.encode(texts)
     if keeps_choices:
@@ -75,14 +81,36 @@ def fit_frozen(task: Task, spec: EncoderSpec) -> EncoderClassifier:
         trial = _choose(memory.features, blocks, targets, folds, parts)
         held_out = rows[np.concatenate(parts)]
         logits = unseen.logits[places[held_out]]
-        cascade, readout = _combine(logits, trial, task.targets.take(held_out), task, spec)
+        cascade, readout = _combine(logits, trial, held_out, task, spec)
         memory = replace(memory, choice=trial.choice)
     assert memory.choice
     blocks = blocks[:, memory.choice.blocks]
     features = memory.features.only(memory.choice.blocks, blocks.mean(axis=0))
     logger.info("Encoder: %s, with C = %g", features.describe(), memory.choice.c)
     (head,) = fit_heads(features.vectors(blocks), targets, [memory.choice.c])
-    return EncoderClassifier(features, head, readout, ngrams, cascade, memory=memory)
+    classifier = EncoderClassifier(features, head, readout, ngrams, cascade, memory=memory)
+    return with_centres(classifier, texts, blocks, targets.strata(), spec.seed)
+
+
+def with_centres(
+    classifier: EncoderClassifier,
+    texts: Sequence[str],
+    blocks: np.ndarray,
+    groups: np.ndarray,
+    seed: int,
+) -> EncoderClassifier:
+    """Add the centres of `texts`, and the familiarity that each had when it was held out."""
+    _, firsts = np.unique(copy_groups(texts), return_index=True)
+    rows = np.array([row for row in firsts if texts[row].strip()], int)
+    layers, groups = last_layers(classifier.features, blocks[rows]), groups[rows]
+    folds, held_out = np.random.default_rng(seed).permutation(len(rows)) % FOLDS, np.zeros(0)
+    for fold in range(FOLDS):
+        if len(held_out) < _ENOUGH_FAMILIARITIES and (
+            others := Centres.learn(layers[folds != fold], groups[folds != fold], seed)
+        ):
+            held_out = np.append(held_out, others.familiarity(layers[folds == fold]))
+    readout = classifier.readout.familiar_with(held_out)
+    return replace(classifier, readout=readout, centres=Centres.learn(layers, groups, seed))
 
 
 def out_of_fold_scores(task: Task, spec: EncoderSpec) -> np.ndarray:
@@ -123,7 +151,9 @@ def _candidates(task: Task, spec: EncoderSpec) -> Features:
     longer = replace(features, max_pieces=settings.max_pieces or _MANY_PIECES)
 
     def fits(pieces: int) -> bool:
-        return len(_within(task, longer, np.arange(len(texts)), pieces)) == len(texts)
+        return len(within_budget(task.corpus.texts, longer, np.arange(len(texts)), pieces)) == len(
+            texts
+        )
 
     if not fits(settings.training_pieces):
         return features
@@ -133,7 +163,7 @@ def _candidates(task: Task, spec: EncoderSpec) -> Features:
     return replace(longer, sources=longer.sources + second.sources)
 
 
-def _sample(
+def sample_rows(
     task: Task, features: Features, preferred: np.ndarray, spec: EncoderSpec
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows to encode, and those of them that were drawn at random, `preferred` ones first.
@@ -143,7 +173,7 @@ def _sample(
     generator, budget = np.random.default_rng(spec.seed), spec.settings.training_pieces
     order = generator.permutation(len(task.corpus))
     order = order[np.argsort(~np.isin(order, preferred), kind="stable")]
-    drawn = _within(task, features, order, budget)
+    drawn = within_budget(task.corpus.texts, features, order, budget)
     is_drawn = np.isin(np.arange(len(order)), drawn)
     short = [
         generator.permutation(rows[~is_drawn[rows]])[:missing]
@@ -153,19 +183,21 @@ def _sample(
     # Each label's first text comes before any label's second.
     ranks = np.concatenate([np.arange(len(rows)) for rows in [*short, drawn[:0]]])
     extra = np.concatenate([*short, drawn[:0]])[np.argsort(ranks, kind="stable")]
-    rows = np.union1d(drawn, _within(task, features, extra, budget // 4))
+    rows = np.union1d(drawn, within_budget(task.corpus.texts, features, extra, budget // 4))
     if len(rows) < len(order):
         logger.info("The encoder learns from a sample of %s texts", f"{len(rows):,}")
     return rows, drawn
 
 
-def _within(task: Task, features: Features, rows: np.ndarray, pieces: int) -> np.ndarray:
+def within_budget(
+    texts: Sequence[str], features: Features, rows: np.ndarray, pieces: int
+) -> np.ndarray:
     """The first of `rows`, until their texts have that many word pieces."""
     word_pieces = features.sources[0].encoder.pieces
     for count, row in enumerate(rows):
         if pieces <= 0 or count == _MOST_TEXTS:
             return rows[:count]
-        pieces -= len(features.cut(*word_pieces.split([task.corpus.texts[row]])))
+        pieces -= len(features.cut(*word_pieces.split([texts[row]])))
     return rows
 
 
@@ -185,20 +217,22 @@ def _choose(
 
 
 def _combine(
-    ngram_logits: np.ndarray, trial: Trial, held_out: Targets, task: Task, spec: EncoderSpec
+    ngram_logits: np.ndarray, trial: Trial, rows: np.ndarray, task: Task, spec: EncoderSpec
 ) -> tuple[Cascade, Readout]:
-    """Blend, cut and calibrate on the held-out texts."""
+    """Blend, cut and calibrate on the held-out `rows`."""
+    held_out, texts = task.targets.take(rows), [task.corpus.texts[row] for row in rows]
     cascade = learn_blend(ngram_logits, trial.margins, held_out)
+    cascade = cascade._replace(shortest=spec.settings.short_text)
     logits = cascade.blend(ngram_logits, trial.margins)
     if spec.settings.cascade:
         cascade = cascade._replace(cut=learn_cut(ngram_logits, logits, held_out))
-    is_sure = cascade.is_sure(ngram_logits, held_out.multilabel)
+    is_sure = cascade.is_sure(ngram_logits, held_out.multilabel) & cascade.is_long(texts)
     logits[is_sure] = ngram_logits[is_sure]
     logger.info(
         "Cascade: n-grams answer %.0f%% of the held-out texts, and the encoder reads %.0f%%",
         100 * is_sure.mean(),
         100 - 100 * is_sure.mean(),
     )
-    readout = Readout.learn(logits / USUAL_SLOPE, held_out, task.targets, 1.0)
+    readout = Readout.learn(logits / USUAL_SLOPE, held_out, task.targets, READABLE)
     validation = readout.validation | {"encoded_share": float(1 - is_sure.mean())}
     return cascade, replace(readout, slope=readout.slope / USUAL_SLOPE, validation=validation)

@@ -12,6 +12,7 @@ from gistline.classify.head import LinearHead
 from gistline.classify.readout import Readout
 from gistline.extras import require_extra
 from gistline.models.encoder.cascade import Cascade
+from gistline.models.encoder.centres import Centres, last_layers
 from gistline.models.encoder.evidence import occlusion_evidence
 from gistline.models.encoder.features import Features
 from gistline.models.encoder.format_1 import features_of_format_1
@@ -31,6 +32,8 @@ class EncoderClassifier(Classifier):
     readout: Readout
     first_stage: NgramClassifier | None = None
     cascade: Cascade = Cascade(0, 1, 0)  # noqa: RUF009  (a tuple is immutable)
+    centres: Centres | None = None
+    """None for a handful of texts, and in format 1. Every text is then familiar."""
     learning_curve: list[dict[str, float]] | None = None
     memory: Any = field(default=None, repr=False)
     """The `fitting.Memory` that a refit starts from. It is never saved or pickled."""
@@ -39,9 +42,10 @@ class EncoderClassifier(Classifier):
 
     @classmethod
     def fit(cls, task: Task, spec: Any) -> Any:
+        from gistline.models.encoder.classes import fit_named, needs_names
         from gistline.models.encoder.fitting import fit_frozen
 
-        return fit_frozen(task, spec)
+        return (fit_named if needs_names(task, spec) else fit_frozen)(task, spec)
 
     @classmethod
     def out_of_fold_scores(cls, task: Task, spec: EncoderSpec) -> np.ndarray:
@@ -54,12 +58,17 @@ class EncoderClassifier(Classifier):
         margins, is_answered = self._first_answers(batch)
         rows = np.flatnonzero(~is_answered)
         sequences = self.features.split([texts[row] for row in rows.tolist()])
-        head_margins = self._head_margins(self._blocks(batch, rows, sequences))
-        margins[rows] = self.cascade.blend(margins[rows], head_margins)
+        blocks = self._blocks(batch, rows, sequences)
+        margins[rows] = self.cascade.blend(margins[rows], self._head_margins(blocks))
         # Word pieces spell anything, so only an empty text is unknown.
         known = np.ones(len(texts), np.float32)
         known[rows] = [len(ids) > 0 for ids in sequences[0]]
+        if self.centres:
+            known[rows] *= self.centres.familiarity(last_layers(self.features, blocks))
         return margins, known
+
+    def vectors(self, batch: Batch) -> np.ndarray:
+        return self.features.vectors(self.features.encode(batch))
 
     def explain(self, batch: Batch, label: str | None) -> Explanation:
         """An encoder is not linear in its words, so `bias` holds what they leave unexplained."""
@@ -101,6 +110,7 @@ class EncoderClassifier(Classifier):
             "readout": self.readout.to_state(),
             "ngrams": self.first_stage and self.first_stage.to_state(),
             "cascade": self.cascade,
+            "centres": self.centres and self.centres.to_state(),
         }
 
     @classmethod
@@ -118,7 +128,8 @@ class EncoderClassifier(Classifier):
             require(ngrams.readout.outputs == readout.outputs, "number of outputs")
         cascade = Cascade(*map(float, state.get("cascade", cls.cascade)))
         require(np.isfinite(cascade).all(), "cascade")
-        return cls(features, head, readout, ngrams, cascade)
+        centres = Centres.from_state(state["centres"], features) if state.get("centres") else None
+        return cls(features, head, readout, ngrams, cascade, centres)
 
     def _first_answers(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """The n-grams' logits, and which texts need nothing more."""
@@ -128,7 +139,8 @@ class EncoderClassifier(Classifier):
         readout = self.first_stage.readout
         margins, shares = self.first_stage.margins(batch)
         logits = readout.tail.bend(margins)
-        is_familiar = (shares > 0) & (shares >= readout.enough_known)
+        is_familiar = (shares > 0) & (shares >= max(readout.enough_known, readout.least_familiar))
+        is_familiar &= self.cascade.is_long(batch.texts)
         return logits, is_familiar & self.cascade.is_sure(logits, readout.decision.multilabel)
 
     def _evidence(self, batch: Batch, label: str) -> list[Evidence]:
@@ -174,8 +186,8 @@ class TransformerClassifier(EncoderClassifier):
         require_extra("neural", spec.component)
         from gistline.models.encoder.finetuning import fine_tune
 
-        features, head, readout, curve = fine_tune(task, spec)
-        return cls(features, head, readout, learning_curve=curve)
+        features, head, readout, centres, curve = fine_tune(task, spec)
+        return cls(features, head, readout, centres=centres, learning_curve=curve)
 
     @classmethod
     def out_of_fold_scores(cls, task: Task, spec: Any) -> np.ndarray:

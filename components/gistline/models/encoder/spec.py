@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
 
+from gistline.data.classes import parse_classes
 from gistline.models.neural.spec import NetworkSpec, Precision, Schedule
 from gistline.models.spec import EMPTY, ClassifierSpec
 from gistline.options import Options
@@ -18,6 +19,7 @@ class EncoderSettings(Options):
     max_pieces: PositiveInt | None = None
     training_pieces: int = Field(default=600_000, ge=1_000)
     cascade: bool = True
+    short_text: NonNegativeInt = 250
     prefix: str | None = None
     precision: Precision = "auto"
 
@@ -51,7 +53,18 @@ class EncoderSpec(PretrainedSpec):
     component: ClassVar[str] = "encoder_textcat"
     implementation: ClassVar[str] = "gistline.models.encoder.model:EncoderClassifier"
 
+    classes: list[list[str]] = []  # noqa: RUF012  (pydantic copies a default)
+    """Each class's name and description, for training with few labels or none."""
     settings: EncoderSettings = EMPTY
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.classes)
+
+    @field_validator("classes", mode="before")
+    @classmethod
+    def _parse_classes(cls, classes: Any) -> list[list[str]]:
+        return parse_classes(classes)
 
 
 class TransformerSpec(NetworkSpec, PretrainedSpec):

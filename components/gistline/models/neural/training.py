@@ -63,13 +63,7 @@ def train_network(
     schedule: With its epochs, batch size and rate filled in.
     origin: What the network was built from, so that another network's checkpoint is refused.
     """
-    share = min(schedule.held_out, _MOST_HELD_OUT / len(sequences))
-    sides = split(replace(task.dataset, rows=list(range(len(sequences)))), share, spec.seed)
-    if not len(sides[1]):
-        raise GistlineError(
-            "There are too few different texts to hold any out. Give several for each label."
-        )
-    train, dev = (Examples(sequences, task.targets).take(np.array(side.rows)) for side in sides)
+    train, dev = map(Examples(sequences, task.targets).take, split_rows(task, schedule, spec.seed))
     # More epochs or patience only carry a run further.
     settings = schedule.model_dump(exclude={"epochs", "patience"})
     digest = hashlib.sha256(repr((origin, settings, spec.seed, task.dataset.labels)).encode())
@@ -78,6 +72,18 @@ def train_network(
     curve = _Trainer(network, schedule, spec).run(train, dev, digest.hexdigest())
     margins = network.margins(dev.sequences)
     return Readout.learn(margins, dev.targets, task.targets, enough_known), curve
+
+
+def split_rows(task: Task, schedule: Schedule, seed: int) -> list[np.ndarray]:
+    """The rows that a network trains on, and those that tell it when to stop."""
+    share = min(schedule.held_out, _MOST_HELD_OUT / len(task.dataset))
+    numbered = replace(task.dataset, rows=list(range(len(task.dataset))), picked=frozenset())
+    sides = split(numbered, share, seed)
+    if not len(sides[1]):
+        raise GistlineError(
+            "There are too few different texts to hold any out. Give several for each label."
+        )
+    return [np.array(side.rows) for side in sides]
 
 
 class _Trainer:

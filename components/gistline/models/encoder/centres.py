@@ -1,0 +1,97 @@
+"""What the training texts look like to an encoder: the centres of small clusters of them."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from gistline.models.encoder.features import Features
+from gistline.saving import require
+
+READABLE = 1e-6
+"""Every text that is not empty has more familiarity than this, so its margins are trusted."""
+_TEXTS_A_CENTRE, _MOST_CENTRES = 8, 1_000
+_FEWEST_TEXTS = 3
+"""A centre of fewer texts would give their vectors away."""
+_ROUNDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Centres:
+    """familiarity = 1 / (1 + the squared distance to the nearest centre)
+
+    A point is the last layer of each base model at unit length, less the training texts' mean and
+    divided by their spread. The classifier's own vectors would not do: they are scaled after
+    centring, which hides how far away a text is.
+    """
+
+    means: np.ndarray
+    """Base models × width."""
+    spreads: np.ndarray
+    points: np.ndarray
+    """Centres × dimensions, in 16 bits."""
+
+    @classmethod
+    def learn(cls, layers: np.ndarray, groups: np.ndarray, seed: int) -> Self | None:
+        """Cluster each of `groups` apart. `layers` is what `last_layers` gave for distinct texts.
+
+        None if there are too few texts for any centre.
+        """
+        if len(layers) < _FEWEST_TEXTS:
+            return None
+        means = layers.mean(axis=0)
+        spreads = np.sqrt(len(means) * layers.var(axis=0).sum(axis=1, keepdims=True)).clip(1e-3)
+        points = ((layers - means) / spreads).reshape(len(layers), -1)
+        _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        groups = np.where(sizes[groups] < _FEWEST_TEXTS, -1, groups)
+        size = max(_TEXTS_A_CENTRE, len(points) / _MOST_CENTRES)
+        found = [_cluster(points[groups == group], size, seed) for group in np.unique(groups)]
+        centres = np.concatenate(found).astype(np.float16)
+        return cls(means, spreads, centres) if len(centres) else None
+
+    def familiarity(self, layers: np.ndarray) -> np.ndarray:
+        """From 0 to 1, for each text of what `last_layers` gave."""
+        points = ((layers - self.means) / self.spreads).reshape(len(layers), 1, self.means.size)
+        columns, squares = self._columns
+        # One product for each text, because BLAS rounds a row differently in another matrix.
+        nearest = (squares - 2 * (points @ columns)[:, 0]).min(axis=1)
+        distances = (nearest + np.square(points).sum(axis=(1, 2))).clip(0)
+        return (1 / (1 + distances)).clip(2 * READABLE)
+
+    def to_state(self) -> dict[str, Any]:
+        """JSON data and arrays, for `gistline.saving`."""
+        return {"means": self.means, "spreads": self.spreads, "points": self.points}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], features: Features) -> Self:
+        """The inverse of `to_state`."""
+        centres, shape = cls(**state), (len(features.sources), features.shape[1])
+        require(centres.means.shape == shape and centres.spreads.shape == (shape[0], 1), "centres")
+        require(
+            centres.points.shape[1:] == (centres.means.size,) and centres.points.size, "centres"
+        )
+        return centres
+
+    @cached_property
+    def _columns(self) -> tuple[np.ndarray, np.ndarray]:
+        columns = np.ascontiguousarray(self.points.T, np.float32)
+        return columns, np.square(columns).sum(axis=0)
+
+
+def last_layers(features: Features, blocks: np.ndarray) -> np.ndarray:
+    """Texts × base models × width: the deepest layer that is read of each, at unit length."""
+    layers = blocks[:, np.cumsum([len(source.layers) for source in features.sources]) - 1]
+    return layers / np.linalg.norm(layers, axis=2, keepdims=True).clip(1e-12)
+
+
+def _cluster(points: np.ndarray, size: float, seed: int) -> np.ndarray:
+    """The k-means centres of about `size` points each, without those of too few."""
+    from scipy.cluster.vq import kmeans2
+
+    count = max(int(len(points) / size), 1)
+    starts = points[np.random.default_rng(seed).permutation(len(points))[:count]]
+    with warnings.catch_warnings(action="ignore"):  # It warns of empty clusters.
+        centres, members = kmeans2(points, starts, _ROUNDS, minit="matrix", check_finite=False)
+    return centres[np.bincount(members, minlength=count) >= _FEWEST_TEXTS]
