@@ -31,3 +31,11 @@ def test_scikit_learns_scorers_give_numbers_and_no_warning():
         loss = cross_val_score(estimator, texts, subjects, cv=3, scoring="neg_log_loss")
         area = cross_val_score(estimator, texts, two, cv=3, scoring="roc_auc")
     assert loss.min() > -0.5 and area.min() > 0.9
+
+
+def test_its_pipeline_keeps_edits_until_the_next_fit():
+    texts, labels = reviews(60)
+    estimator = TextClassifier("en", tune=False).fit(texts, labels)
+    estimator.nlp_.meta["name"] = "edited"
+    assert estimator.nlp_.meta["name"] == "edited"
+    assert len(estimator.fit(texts, subject_labels(60)).nlp_("good").cats) > 2

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import gistline
 from gistline.errors import GistlineError
 from gistline.ship.package import build_wheel
 
@@ -64,3 +65,16 @@ def test_the_wheel_loads_by_name_where_gistline_is_not_installed(nlp, wheel, tmp
 def test_an_impossible_name_or_version_is_refused(model, tmp_path, name, version):
     with pytest.raises(GistlineError, match="Give"):
         build_wheel(model, tmp_path, name, version)
+
+
+def test_an_editable_install_loads_by_name(nlp, tmp_path, monkeypatch):
+    """Its record lies in site-packages, and its files somewhere else."""
+    facts = tmp_path / "site" / "en_edited-1.0.dist-info"
+    package = tmp_path / "source" / "en_edited"
+    facts.mkdir(parents=True)
+    (facts / "METADATA").write_text("Metadata-Version: 2.1\nName: en_edited\nVersion: 1.0\n")
+    gistline.save_pipeline(nlp, package / "en_edited-1.0")
+    (package / "__init__.py").touch()
+    for folder in (facts.parent, package.parent):
+        monkeypatch.syspath_prepend(folder)
+    assert gistline.load("en_edited").labels == ["neg", "pos"]

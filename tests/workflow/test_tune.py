@@ -67,3 +67,8 @@ def test_the_estimator_takes_an_indicator_matrix():
     matrix = MultiLabelBinarizer().fit_transform(zip(moods, subject_labels(300), strict=True))
     model = gistline.TextClassifier(tune=False).fit(texts[:250], matrix[:250])
     assert model.score(texts[250:], matrix[250:]) > 0.9
+
+
+def test_the_manuals_arguments_may_be_given_by_position():
+    (row,) = gistline.tune(*reviews(60), {"C": [3]}, {"min_docs": 1}, True, 3)
+    assert (row.settings.to_json(), len(row.scores)) == ({"min_docs": 1, "C": 3}, 3)

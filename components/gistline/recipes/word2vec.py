@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
 from gistline.errors import GistlineError
@@ -32,13 +31,18 @@ _KAGGLE_LABELLED, _KAGGLE_UNLABELLED = "labeledTrainData.tsv*", "unlabeledTrainD
 
 def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> None:
     """`data` is any corpus, or the folder of Kaggle's files. `extra` is pretrained vectors."""
-    check_destination(output / "model", [data])
-    train, test = _read(data, reading)
+    labelled = next(data.glob(_KAGGLE_LABELLED), data)
+    unlabelled = sorted(data.glob(_KAGGLE_UNLABELLED))[:1]
+    check_destination(output / "model", [labelled, *unlabelled])
+    train, test = read_and_split(labelled, reading, 0.2)
+    if unlabelled:
+        more = read_dataset(unlabelled, replace(reading, ignore_labels=True))
+        train = train.with_unlabelled(more.texts)
     figures = Figures(output, "IMDb's 25,000 labelled and 50,000 unlabelled reviews")
     settings = WORD2VEC if len(train) >= _TEXTS_FOR_MIN_COUNT else WORD2VEC | {"min_count": None}
     components = {"vector_textcat": {"word2vec": settings}}
     nlp = fit(train, make_spec("vectors", topics=0, components=components, vectors=extra))
-    save_pipeline(nlp, output / "model", [data])
+    save_pipeline(nlp, output / "model", [labelled, *unlabelled])
     _ask_questions(open_vectors(output / "model"), figures)
 
     evaluation = evaluate_dataset(nlp, test)
@@ -47,14 +51,6 @@ def run(data: Path, output: Path, reading: ReadOptions, extra: Path | None) -> N
         row = ", ".join(f"{count:,} as {predicted}" for predicted, count in counts.items())
         figures.add(f"Confusion matrix, {label}", row)
     write_report(nlp, test, output / "report.html", charts=output / "charts")
-
-
-def _read(data: Path, reading: ReadOptions) -> tuple[Dataset, Dataset]:
-    train, test = read_and_split(next(data.glob(_KAGGLE_LABELLED), data), reading, 0.2)
-    if file := min(data.glob(_KAGGLE_UNLABELLED), default=None):
-        unlabelled = read_dataset(file, replace(reading, ignore_labels=True))
-        train = train.with_unlabelled(unlabelled.texts)
-    return train, test
 
 
 def _ask_questions(vectors: WordVectors, figures: Figures) -> None:

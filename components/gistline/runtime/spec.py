@@ -1,6 +1,6 @@
 """What to train: one typed value that the command line, Python and configs all turn into."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -118,7 +118,14 @@ def make_spec(
             raise GistlineError(f'"{name}" has settings, but this pipeline is {", ".join(parts)}.')
         parts.get(name, {}).update(overrides)
     # A config holds only plain values, and would read "${" as the start of a variable.
-    parts = to_jsonable_python(parts, fallback=lambda value: value.tolist())
+    parts = to_jsonable_python(parts, fallback=_plain_value)
     if "${" in str(parts):
         raise GistlineError('An option holds "${", which a config cannot save. Leave it out.')
     return Spec.of(lang, parts)
+
+
+def _plain_value(value: Any) -> Any:
+    """What JSON lacks: arrays and other collections. Any other object is left to be refused."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if isinstance(value, Iterable) else {"object": repr(value)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self, cast
 
 import numpy as np
@@ -49,9 +50,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         options: dict[str, Any] = {"settings": self.settings, "base_model": self.base_model}
         spec = make_spec(self.model, self.lang, 0, self.tune, self.seed, **options)
         self.model_ = fit(dataset, spec)
+        vars(self).pop("nlp_", None)
         return self
 
-    @property
+    @cached_property
     def nlp_(self) -> Any:
         """The fitted model as a spaCy pipeline."""
         return as_pipeline(self.model_)

@@ -3,10 +3,10 @@
 spaCy is imported only to save, and to open a pipeline that needs it in order to run.
 """
 
-import importlib.metadata
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
@@ -49,10 +49,10 @@ def find_folder(model: str | Path) -> Path:
     """The folder of a saved pipeline, or of an installed one."""
     OutputFolder(Path(model), _KIND).finish_interrupted()
     folders = [Path(model)]
-    if not Path(model).exists():
-        with suppress(ModuleNotFoundError, ValueError):
-            package = importlib.metadata.distribution(str(model)).locate_file(str(model))
-            folders = sorted(Path(str(package)).glob("*-*"))
+    is_name = not Path(model).exists() and str(model).isidentifier()
+    if is_name and (package := find_spec(str(model))):
+        places = package.submodule_search_locations or ()
+        folders = [folder for place in places for folder in sorted(Path(place).glob("*-*"))]
     if folder := next(filter(_is_pipeline, folders), None):
         return folder
     raise GistlineError(

@@ -17,20 +17,20 @@ from gistline.text.corpus import Corpus
 from gistline.text.language import choose_language
 from gistline.text.stopwords import make_normalization
 
+Grid = Mapping[str, Sequence[Any]]
 USUAL_GRID: dict[str, list[Any]] = {"ngrams": [(1, 1), (1, 2), (1, 3)], "C": [0.1, 0.3, 1, 3, 10]}
 
 
 def tune(
-    texts: Iterable[Any], labels: Iterable[Any], grid: Mapping[str, Sequence[Any]], **options: Any
+    texts: Iterable[Any], labels: Iterable[Any], grid: Grid, *args: Any, **options: Any
 ) -> list[GridRow]:
-    """Score every combination of the values in `grid`. `options` are those of `tune_dataset`."""
-    return tune_dataset(Dataset.from_values(texts, labels), grid, **options)
+    """Score every combination of the values in `grid`. The other arguments are `tune_dataset`'s."""
+    return tune_dataset(Dataset.from_values(texts, labels), grid, *args, **options)
 
 
 def tune_dataset(
     dataset: Dataset,
-    grid: Mapping[str, Sequence[Any]],
-    *,
+    grid: Grid,
     fixed: Mapping[str, Any] | None = None,
     plain: bool = False,
     folds: int = 5,
