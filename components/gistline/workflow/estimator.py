@@ -50,7 +50,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         options: dict[str, Any] = {"settings": self.settings, "base_model": self.base_model}
         spec = make_spec(self.model, self.lang, 0, self.tune, self.seed, **options)
         self.model_ = fit(dataset, spec)
-        vars(self).pop("nlp_", None)
+        self.__dict__.pop("nlp_", None)
         return self
 
     @cached_property
