@@ -60,6 +60,7 @@ def test_the_pdf_has_every_topic_mistake_and_label_and_no_stranded_heading(twelv
         assert f"For{label}{squeezed(terms[0].term)}" in text
     assert all(squeezed(row) in text for row in page.locator(".mixups tr").all_text_contents())
     assert not headings & {squeezed(sheet.splitlines()[-1]) for sheet in sheets}
+    assert text.count("Giveninstead") > 1  # The mix-ups run over a page, and repeat their heading.
     assert page.locator("details[open]").count() == 0
 
 
