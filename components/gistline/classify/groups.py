@@ -31,7 +31,7 @@ def score_groups(groups: Sequence[Sequence[str]], is_right: np.ndarray) -> list[
     from scipy.stats import false_discovery_control, hypergeom
 
     sizes = Counter(name for names in groups for name in names)
-    counts = Counter(name for row in np.flatnonzero(is_right) for name in groups[row])
+    counts = Counter(name for row in np.flatnonzero(is_right).tolist() for name in groups[row])
     texts, hits = np.array([(size, counts[name]) for name, size in sizes.items()]).T
     judged, is_weak = texts >= _FEWEST_TO_JUDGE, np.zeros(len(sizes), bool)
     if judged.any():

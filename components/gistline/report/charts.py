@@ -167,7 +167,7 @@ def _grid(
     """A table of squares shaded from 0 to 1, with `cells` written in them."""
     axes.imshow(shades, cmap=BLUES, vmin=0, vmax=1, aspect="auto", interpolation="none")
     across, down = list(map(tick_label, columns)), [tick_label(row, longest) for row in rows]
-    figure_width, _ = axes.figure.bbox.size / axes.figure.dpi
+    figure_width = axes.figure.bbox.width / axes.figure.dpi
     column_width = (figure_width - _AXIS_TITLE_INCHES - widest_inches(down)) / len(across)
     axes.set_xticks(
         range(len(across)), across, rotation=90 * (widest_inches(across) > column_width)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -115,12 +115,13 @@ def _by_label(evaluation: Evaluation, chosen: LabelSets) -> list[LabelScores]:
 
 
 def _mix_ups(gold: LabelSets, chosen: LabelSets) -> list[MixUp]:
+    nothing: list[Any] = [None]
     pairs = Counter(
         (missed, given)
         for right, answer in zip(gold, chosen, strict=True)
         if right != answer
-        for missed in sorted({*right} - {*answer}) or [None]
-        for given in sorted({*answer} - {*right}) or [None]
+        for missed in sorted({*right} - {*answer}) or nothing
+        for given in sorted({*answer} - {*right}) or nothing
     )
     return [MixUp(*pair, texts) for pair, texts in pairs.most_common()]
 
