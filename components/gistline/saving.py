@@ -19,7 +19,7 @@ from gistline.data.limits import check_expansion
 from gistline.errors import GistlineError, MissingPart
 
 FORMAT = 2
-"""Format 2 added `View.placeholders`."""
+"""Format 2 added `View.placeholders`, the rules of `Normalization`, and topics' key terms."""
 _LARGE = 32 << 20
 """Members of this size are network weights, which take seconds to compress and barely shrink."""
 

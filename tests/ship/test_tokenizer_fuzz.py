@@ -36,7 +36,7 @@ def terms(batch, rule):
 
 @given(texts)
 def test_a_doc_keeps_every_character(text):
-    cut, _ = cover(text)
+    cut, *_ = cover(text, "whole words")
     assert (cut.starts < cut.ends).all()
     assert blank(text).text == mend_surrogates(text)
 

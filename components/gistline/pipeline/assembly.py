@@ -21,7 +21,10 @@ def assemble(lang: str, parts: Sequence[ComponentSpec]) -> Language:
     """An untrained pipeline of Gistline's tokenizer and a component for each of `parts`."""
     language_stop_words(lang)  # Refuses an unknown language in plain words.
     batch_size = max((part.batch_size for part in parts), default=ComponentSpec.batch_size)
-    settings = {"tokenizer": {"@tokenizers": TOKENIZER}, "batch_size": batch_size}
+    settings = {
+        "tokenizer": {"@tokenizers": TOKENIZER, "whole_words": True},
+        "batch_size": batch_size,
+    }
     nlp = spacy.blank(lang, config={"nlp": settings})
     for part in parts:
         nlp.add_pipe(f"gistline_{part.component}", part.component, config=part.to_config())

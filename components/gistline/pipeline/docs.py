@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from gistline.pipeline.extensions import has_gistline_tokens
 from gistline.text.batch import Batch
+from gistline.text.boundaries import WORD_RULES
 from gistline.text.characters import code_points
 from gistline.text.cleaning import clean, original_positions
 from gistline.text.contacts import find_contacts
@@ -20,6 +21,10 @@ from gistline.text.word_types import WordTypes
 
 HAS_CONTACTS = "gistline.has_contacts"
 """A key in `doc.user_data`, by which Gistline's tokenizer spares a search for placeholders."""
+WORD_RULE = "gistline.word_rule"
+"""The key in `doc.user_data` of the rule that cut the text, if another might cut it otherwise."""
+DOC_TOKENS = "doc tokens"
+"""The stream that has exactly one token for each token of the Docs."""
 
 _fragments = TypeCache()
 
@@ -55,14 +60,20 @@ class DocBatch(Batch):
         return Batch(self.texts)
 
     def _spans(self, stream: str) -> tuple[np.ndarray, np.ndarray]:
-        return _spans(self.docs[0]) if stream in ("words", "lemmas") else super()._spans(stream)
+        is_in_docs = stream in (DOC_TOKENS, "lemmas") or self._follows_rule(stream)
+        return _spans(self.docs[0]) if is_in_docs else super()._spans(stream)
+
+    def _follows_rule(self, stream: str) -> bool:
+        """Whether `stream` is a word rule, and no Doc was cut differently by another one."""
+        rules = (doc.user_data.get(WORD_RULE, stream) for doc in self.docs)
+        return stream in WORD_RULES and all(map(stream.__eq__, rules))
 
     def column(self, attribute: int) -> Tokens:
         """One attribute of every token, as keys that spell through the string store."""
         parts = [doc.to_array(attribute) for doc in self.docs]
         ids = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.uint64), *parts])
         offsets = np.array([0, *accumulate(self._lengths)])
-        docs = self.docs  # Through `self`, `spell` would close a cycle and keep the Docs alive.
+        docs = self.docs  # If `spell` used `self`, a reference cycle would keep Docs alive.
 
         def spell(positions: np.ndarray) -> list[str]:
             return list(map(docs[0].vocab.strings.__getitem__, ids[positions].tolist()))
@@ -70,9 +81,12 @@ class DocBatch(Batch):
         return Tokens(ids.view(np.int64), offsets, spell)
 
     def _tokenize(self, stream: str) -> Tokens:
-        if stream in (MASKED + "words", MASKED + "lemmas"):
-            return self._masked(self.tokens(stream.removeprefix(MASKED)))
-        if stream == "words":
+        unmasked = stream.removeprefix(MASKED)
+        if self._follows_rule(unmasked):
+            return self.tokens(stream.replace(unmasked, DOC_TOKENS))
+        if stream in (MASKED + DOC_TOKENS, MASKED + "lemmas"):
+            return self._masked(self.tokens(unmasked))
+        if stream == DOC_TOKENS:
             words = self._without_markup(self.column(ORTH))
             return self._types.attach(words) if self._types else words
         if stream == "lemmas" and (lemmas := self.column(LEMMA)).keys.all():

@@ -6,6 +6,7 @@ only when it is called, and installing Gistline costs other pipelines almost not
 
 import pkgutil
 from collections.abc import Callable
+from functools import partial
 from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Any
@@ -52,9 +53,10 @@ for _spec in CLASSIFIERS.values():
 
 
 @registry.tokenizers("gistline.Tokenizer.v1")
-def make_tokenizer() -> Callable[[Language], Any]:
+def make_tokenizer(whole_words: bool = False) -> Callable[[Language], Any]:
     """The tokenizer of every language."""
-    return pkgutil.resolve_name("gistline.pipeline.tokenizer:Tokenizer")
+    tokenizer = pkgutil.resolve_name("gistline.pipeline.tokenizer:Tokenizer")
+    return partial(tokenizer, whole_words=whole_words)
 
 
 @registry.readers("gistline.Corpus.v1")

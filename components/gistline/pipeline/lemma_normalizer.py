@@ -8,7 +8,7 @@ from spacy.language import Language
 
 from gistline.errors import GistlineError
 from gistline.pipeline.component import Component
-from gistline.pipeline.docs import DocBatch
+from gistline.pipeline.docs import DOC_TOKENS, DocBatch
 from gistline.pipeline.string_ids import StringIds
 from gistline.runtime.spec import LemmaSpec
 from gistline.text.cleaning import fold
@@ -23,10 +23,10 @@ class LemmaNormalizer(Component):
 
     def __init__(self, nlp: Language, name: str, spec: LemmaSpec) -> None:
         super().__init__(nlp, name, spec)
-        self.load_state({"lang": nlp.lang, "mode": spec.mode})
+        self.load_state({"lang": nlp.lang, "mode": spec.mode, "corrected": True})
 
     def annotate(self, batch: DocBatch) -> None:
-        words, vocab = batch.tokens("words"), batch.docs[0].vocab
+        words, vocab = batch.tokens(DOC_TOKENS), batch.docs[0].vocab
         if self.mode == "pos":
             lemmas = self._lemmas.map(self._with_tags(words, batch), self._lemmatize_tagged, vocab)
         else:
@@ -37,21 +37,23 @@ class LemmaNormalizer(Component):
                 doc.from_array([LEMMA], lemmas[start:end].reshape(-1, 1))  # type: ignore[arg-type]
 
     def to_state(self) -> dict[str, Any]:
-        return {"lang": self.lang, "mode": self.mode}
+        return {"lang": self.lang, "mode": self.mode, "corrected": self._corrected}
 
     def load_state(self, state: dict[str, Any]) -> None:
         self.lang, self.mode = state["lang"], state["mode"]
+        self._corrected = state.get("corrected", False)  # Format 1 had no corrections.
         check_mode(self.lang, self.mode)
         self.reads_docs = self.mode == "pos"
         self._lemmas = StringIds()
 
     def _lemmatize(self, words: list[str]) -> list[str]:
-        lemma_of = lemmatizer(self.lang, self.mode)
+        lemma_of = lemmatizer(self.lang, self.mode, self._corrected)
         return [lemma_of(fold(word)) or _BLANK for word in words]
 
     def _lemmatize_tagged(self, tagged: list[str]) -> list[str]:
         pairs = (item.split(" ", 1) for item in tagged)
-        return [lemma_by_pos(fold(word), tag, self.lang) or _BLANK for tag, word in pairs]
+        lemmas = (lemma_by_pos(fold(word), tag, self.lang, self._corrected) for tag, word in pairs)
+        return [lemma or _BLANK for lemma in lemmas]
 
     def _with_tags(self, words: Tokens, batch: DocBatch) -> Tokens:
         """Tokens that spell as "NOUN meeting"."""

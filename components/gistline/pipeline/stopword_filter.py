@@ -8,7 +8,7 @@ import numpy as np
 from spacy.language import Language
 
 from gistline.pipeline.component import Component
-from gistline.pipeline.docs import DocBatch
+from gistline.pipeline.docs import DOC_TOKENS, DocBatch
 from gistline.pipeline.extensions import STOP_MASK
 from gistline.pipeline.lemma_normalizer import LemmaNormalizer
 from gistline.runtime.spec import StopWordSpec
@@ -36,7 +36,7 @@ class StopwordFilter(Component):
         return self.normalization.stop_words
 
     def annotate(self, batch: DocBatch) -> None:
-        words = batch.tokens("words")
+        words = batch.tokens(DOC_TOKENS)
         flags = self._flags.map(words, self._are_stop_words)
         if self.normalization.lemma_mode == "pos":
             flags |= self._flags.map(batch.tokens("lemmas"), self._are_stop_words)
@@ -51,7 +51,7 @@ class StopwordFilter(Component):
         self.normalization, self._flags = Normalization.from_json(state), TypeCache()
 
     def _are_stop_words(self, words: list[str]) -> list[bool]:
-        words = list(map(fold, words))
+        words = self.normalization.caseless(list(map(fold, words)))
         return self.normalization.are_stop_words(words, self.normalization.lemmas(words))
 
 

@@ -50,7 +50,7 @@ def _standard_spec(config: Config) -> Spec | None:
         {name: dict(block) for name, block in config["components"].items()},
     )
     if (
-        nlp["tokenizer"] != {"@tokenizers": TOKENIZER}
+        nlp["tokenizer"].get("@tokenizers") != TOKENIZER
         or any(map(nlp.get, _HOOKS))
         or any(block.pop("factory", "") != f"gistline_{name}" for name, block in components.items())
         or not components.keys() <= SPECS.keys()

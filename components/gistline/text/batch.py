@@ -22,10 +22,11 @@ class Batch:
 
     @property
     def texts(self) -> Sequence[str]:
+        """The texts as they were given."""
         return self._texts
 
     def tokens(self, stream: str) -> Tokens:
-        """The "words", "characters" or "runs" of the texts, or the "lemmas" of Docs.
+        """The texts cut by one of `WORD_RULES`, as "characters" or "runs", or Docs' "lemmas".
 
         "masked words" and the like have placeholders for links, addresses and long numbers.
         """

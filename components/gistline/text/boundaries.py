@@ -7,10 +7,12 @@ import numpy as np
 
 from gistline.native.compiling import kernel
 from gistline.native.flags import blank_flags, flagged_places
+from gistline.text import unspaced
 from gistline.text.characters import (
     APOSTROPHE,
     FLAG_HALF,
     HAN,
+    KATAKANA,
     LETTER,
     MARK,
     PUNCTUATION,
@@ -22,6 +24,10 @@ from gistline.text.characters import (
 
 GAP, INSIDE, START = 0, 1, 2
 
+WORDS, WHOLE_WORDS, JAPANESE_WORDS = WORD_RULES = "words", "whole words", "japanese words"
+"""The first has a dictionary only for simplified Chinese. The second adds traditional Chinese,
+Thai, Lao, Burmese and Khmer. The third is the second with Han characters read as Japanese."""
+
 _JOINER = 0x200D
 _DOT, _COMMA, _N, _T = b".,nt"
 # What follows the apostrophe in an English clitic, packed a byte a letter.
@@ -30,12 +36,33 @@ _CLITICS = tuple(int.from_bytes(end) for end in (b"s", b"m", b"d", b"re", b"ve",
 _ELIDED = tuple(b"cdjlmnstu")
 
 
-def mark_words(codes: np.ndarray) -> np.ndarray:
-    """Words, numbers, clitics, punctuation and emoji, with Chinese cut by jieba's algorithm."""
-    marks, has_han = _mark_words(codes, token_classes())
-    if has_han:
-        _segment_chinese(codes, marks)
-    return marks
+def mark_words(codes: np.ndarray, rule: str) -> tuple[np.ndarray, bool]:
+    """Words, numbers, clitics, punctuation and emoji, by one of `WORD_RULES`.
+
+    Also tells whether the text has a script without spaces, which is where the rules differ.
+    """
+    marks, has_east_asian, has_southeast_asian = _mark_words(codes, token_classes())
+    if has_east_asian:
+        classes = token_classes()[codes]
+        if rule == JAPANESE_WORDS:
+            is_japanese = (classes >= HAN) & (classes <= KATAKANA)
+            marks[is_japanese] = INSIDE
+            marks[unspaced.japanese_starts(codes, is_japanese)] = START
+        else:
+            spelling = codes if rule == WORDS else unspaced.simplified(codes)
+            marks[unspaced.chinese_starts(spelling, classes == HAN)] = START
+    if has_southeast_asian and rule != WORDS:
+        is_chosen = unspaced.is_southeast_asian(codes)
+        marks[is_chosen] = INSIDE
+        marks[unspaced.southeast_asian_starts(codes, is_chosen)] = START
+    return marks, has_east_asian or has_southeast_asian
+
+
+def word_rule(lang: str, whole_words: bool = True) -> str:
+    """Which of `WORD_RULES` cuts the texts of a language."""
+    if not whole_words:
+        return WORDS
+    return JAPANESE_WORDS if lang == "ja" else WHOLE_WORDS
 
 
 def mark_runs(codes: np.ndarray) -> np.ndarray:
@@ -56,32 +83,23 @@ def mark_characters(codes: np.ndarray) -> np.ndarray:
     return marks
 
 
-def _segment_chinese(codes: np.ndarray, marks: np.ndarray) -> None:
-    import rjieba
-
-    # jieba sees the Han runs alone, so that what stands between them cannot sway it.
-    is_han = token_classes()[codes] == HAN
-    words = rjieba.cut(np.where(is_han, codes, np.uint32(32)).tobytes().decode("utf-32-le"))
-    starts = np.cumsum(np.fromiter(map(len, words), np.int64, len(words)))[:-1]
-    marks[starts[is_han[starts]]] = START
-
-
 @kernel
-def _mark_words(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, bool]:
+def _mark_words(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, bool, bool]:
     # The usual case, in loops simple enough to vectorize: a token is a run of one class.
     kinds = np.zeros(len(codes) + 1, np.uint8)
     before, after = kinds[:-1], kinds[1:]
     for i in range(len(codes)):
         after[i] = classes[codes[i]]
     marks = np.empty(len(codes), np.uint8)
-    is_special, has_han = blank_flags(len(codes)), False
+    is_special, has_east_asian, has_southeast_asian = blank_flags(len(codes)), False, False
     for i in range(len(codes)):
         marks[i] = _run_mark(before[i], after[i])
         is_special[i] = after[i] >= SINGLE
-        has_han |= after[i] == HAN
+        has_east_asian |= (after[i] >= HAN) & (after[i] <= KATAKANA)
     # The rest look at their neighbours, and may pass for another class to the next character.
     for i in flagged_places(is_special):
         previous, current = before[i], after[i]
+        has_southeast_asian |= 0x0E00 <= codes[i] < 0x1800  # From Thai to Khmer
         if current == MARK and previous != SPACE:
             marks[i], after[i] = INSIDE, previous
         elif current == APOSTROPHE and previous == LETTER:
@@ -98,7 +116,7 @@ def _mark_words(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, boo
             marks[i] = INSIDE if codes[i - 1] == _JOINER else START
         if after[i] != current and i + 1 < len(codes):
             marks[i + 1] = _run_mark(after[i], after[i + 1])
-    return marks, has_han
+    return marks, has_east_asian, has_southeast_asian
 
 
 @kernel

@@ -18,7 +18,7 @@ MARK = 8
 FLAG_HALF = 9
 
 FIRST_IDEOGRAPH = "\u2e80"
-"""From here on, one character can be a word, and words are written without spaces."""
+"""From here on, one character can be a word."""
 
 _BY_CATEGORY = {"Cc": SPACE, "Cf": MARK, "Sm": PUNCTUATION}
 _BY_INITIAL = {"Z": SPACE, "L": LETTER, "N": LETTER, "M": MARK, "P": PUNCTUATION}
@@ -31,7 +31,14 @@ _LETTER_RANGES = {
 _FIRST_TWO_PLANES = 0x20000
 
 
+def is_unspaced(letter: str) -> bool:
+    """Whether `letter` is of a script that is written without spaces between words."""
+    ranges = (span for spans in _LETTER_RANGES.values() for span in spans)
+    return any(first <= ord(letter) <= last for first, last in ranges)
+
+
 def code_points(text: str) -> np.ndarray:
+    """The number of each character of `text`."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 

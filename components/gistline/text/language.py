@@ -33,10 +33,7 @@ def detect_language(texts: Sequence[str]) -> str:
     words = re.findall(r"\w+", joined)
     if _stop_word_share(words, "en") >= _SURELY_ENGLISH:
         return "en"  # The detector takes most of a second to load.
-    import py3langid
-
-    code, _ = py3langid.classify(joined)
-    code = _SPACY_CODES.get(code, code)
+    code = identify_language(joined)
     try:
         share = _stop_word_share(words, code)
     except GistlineError:
@@ -45,6 +42,14 @@ def detect_language(texts: Sequence[str]) -> str:
         return "en" if joined.isascii() and is_english else "xx"
     # Keywords and codes in plain letters have no grammar to tell a language by.
     return "en" if joined.isascii() and share < _SOME_GRAMMAR else code
+
+
+def identify_language(text: str) -> str:
+    """The detector's best guess, under spaCy's code if spaCy has the language."""
+    import py3langid
+
+    code, _ = py3langid.classify(text)
+    return _SPACY_CODES.get(code, code)
 
 
 def language_stop_words(lang: str) -> Collection[str]:

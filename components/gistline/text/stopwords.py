@@ -8,10 +8,12 @@ from pathlib import Path
 from gistline.data.decoding import TextSource
 from gistline.data.source import Source
 from gistline.errors import GistlineError
+from gistline.text.boundaries import word_rule
 from gistline.text.cleaning import fold
 from gistline.text.language import language_stop_words
 from gistline.text.lemmas import check_mode
 from gistline.text.tokens import tokenize
+from gistline.text.unspaced import traditional_spellings
 from gistline.text.view import Normalization
 
 logger = logging.getLogger("gistline")
@@ -49,7 +51,14 @@ _NEGATIONS = {
 
 
 def negations(lang: str) -> frozenset[str]:
-    return frozenset(_NEGATIONS.get(lang, "").split())
+    """The words for "not", "never" and the like, where Gistline knows them."""
+    return in_every_script(_NEGATIONS.get(lang, "").split(), lang)
+
+
+def in_every_script(words: Iterable[str], lang: str) -> frozenset[str]:
+    """`words` and, for Chinese, their traditional spellings."""
+    given = frozenset(words)
+    return given | traditional_spellings(sorted(given)) if lang == "zh" else given
 
 
 def make_normalization(
@@ -58,9 +67,13 @@ def make_normalization(
     """Refuses a language that spaCy lacks, and a lemma mode that the language lacks."""
     language_stop_words(lang)
     check_mode(lang, lemma_mode)
-    return Normalization(
-        lang, lemma_mode, stop_list(base, lang, add, keep), frozenset(map(fold, keep))
+    add, keep = list(add), list(keep)
+    caseless = Normalization(lang, lemma_mode, frozenset()).caseless
+    stop_words, kept, added = (
+        frozenset(caseless(list(map(fold, words))))
+        for words in (stop_list(base, lang, add, keep), keep, add)
     )
+    return Normalization(lang, lemma_mode, stop_words, kept, added, base == "language")
 
 
 def stop_list(
@@ -68,7 +81,7 @@ def stop_list(
 ) -> frozenset[str]:
     """`base` is "language", "sklearn", "none", or the path of a file with a word a line."""
     add = list(add)
-    if several := [word for word in add if len(tokenize([word]).keys) > 1]:
+    if several := [word for word in add if len(tokenize([word], word_rule(lang)).keys) > 1]:
         logger.warning("A stop word is one token, so list the parts of: %s.", ", ".join(several))
     words = {fold(word) for word in (*_base_list(base, lang), *add)}
     return frozenset(words - {fold(word) for word in keep} - {""})
@@ -76,7 +89,7 @@ def stop_list(
 
 def _base_list(base: str, lang: str) -> Iterable[str]:
     if base == "language":
-        return set(map(fold, language_stop_words(lang))) - negations(lang)
+        return in_every_script(map(fold, language_stop_words(lang)), lang) - negations(lang)
     if base == "sklearn":
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 

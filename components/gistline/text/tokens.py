@@ -15,8 +15,8 @@ from gistline.text.contacts import find_contacts
 from gistline.text.hashing import hash_tokens
 from gistline.text.placeholders import MASKED, Spell, mask_keys, masked_spelling
 
-# The ways to cut a text. Only "runs", the textbook one, leaves markup in.
-_MARKERS = {"words": mark_words, "characters": mark_characters, "runs": mark_runs}
+# The ways to cut a text besides the word rules. Only "runs", the textbook one, leaves markup in.
+_MARKERS = {"characters": mark_characters, "runs": mark_runs}
 
 
 class Tokens(NamedTuple):
@@ -68,14 +68,16 @@ def token_spans(text: str, stream: str = "words") -> tuple[np.ndarray, np.ndarra
     return positions.take(cut.starts - 1, mode="clip"), positions.take(cut.ends - 1, mode="clip")
 
 
-def cover(text: str) -> tuple[Cut, bool]:
+def cover(text: str, rule: str = "words") -> tuple[Cut, bool, bool]:
     """Cut `text` as a Doc needs it: markup and odd spacing are tokens too, so nothing is lost.
 
-    Also tells whether the text has anything that a placeholder stands for.
+    Also tells whether the text has anything that a placeholder stands for, and whether another
+    word rule might cut it differently.
     """
     cleaned = clean(text)
     codes = code_points(cleaned)
-    marks, has_contacts = mark_words(codes), len(find_contacts(codes)) > 0
+    marks, depends_on_rule = mark_words(codes, rule)
+    has_contacts = len(find_contacts(codes)) > 0
     if len(cleaned) != len(text):
         positions = original_positions(text)
         marks, first_marks = np.repeat(np.minimum(marks, INSIDE), np.diff(positions)), marks
@@ -83,11 +85,11 @@ def cover(text: str) -> tuple[Cut, bool]:
     if cleaned is not text:
         codes = code_points(text)
     _mark_gaps(codes, marks)
-    return Cut(text, *_cut(codes, marks, False)), has_contacts
+    return Cut(text, *_cut(codes, marks, False)), has_contacts, depends_on_rule
 
 
 def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray, np.ndarray]:
-    """Cut all the texts as one string, in which each has a space of its own on both sides.
+    """Cut all the texts as one string, with two spaces between neighbours.
 
     Also gives that string's code points, and where each text starts in it.
     """
@@ -95,7 +97,7 @@ def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray, np.
     joined = "  ".join(["", *cleaned, ""])[1:-1]
     text_starts = np.fromiter(accumulate((len(text) + 2 for text in cleaned), initial=0), np.int32)
     codes = code_points(joined)
-    marks = _MARKERS[stream](codes)
+    marks = _MARKERS[stream](codes) if stream in _MARKERS else mark_words(codes, stream)[0]
     if stream == "characters":
         marks[text_starts[:-1]] = START  # The opening space tells where the first word begins.
     # Every view lowers the case, so "The" and "the" can share a key, and be looked at once.

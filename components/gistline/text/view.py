@@ -4,15 +4,18 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from gistline.text.boundaries import word_rule
 from gistline.text.characters import FIRST_IDEOGRAPH
 from gistline.text.cleaning import fold, mend_surrogates
-from gistline.text.lemmas import lemmatizer
+from gistline.text.lemmas import DOTLESS_I_LANGUAGES, lemmatizer
 from gistline.text.placeholders import MASKED, PLACEHOLDERS
 
 TOKEN_RULES = {"words": "words", "characters": "characters", "sklearn": "runs", "nltk": "runs"}
 """The stream that each token rule reads."""
 
 _NORMALIZATION_KEY = "wording"  # Saved pipelines have it under this name.
+_WORD_LISTS = ("stop_words", "kept_words", "added_words")
+_RULES = ("whole_words", "turkish_case", "corrected_lemmas")
 _SKLEARN_WORD = re.compile(r"\w\w+")
 
 
@@ -29,9 +32,32 @@ class Normalization:
     stop_words: frozenset[str]
     kept_words: frozenset[str] = frozenset()
     """Never stop words, even where their lemma is one."""
+    added_words: frozenset[str] = frozenset()
+    """The stop words that the user added to the base list."""
+    has_language_list: bool = False
+    """Whether the base list is the language's. Only then do topics adapt it to their texts."""
+    whole_words: bool = True
+    """Whether dictionaries find the words of Japanese, Thai and the like. See `WORD_RULES`."""
+    turkish_case: bool = True
+    """Whether Turkish ı reads as i. A capital I may stand for either."""
+    corrected_lemmas: bool = True
+    """Whether Gistline's corrections and additions to the lemma dictionaries apply."""
+
+    @property
+    def word_rule(self) -> str:
+        """The name of the stream of words."""
+        return word_rule(self.lang, self.whole_words)
+
+    def caseless(self, words: list[str]) -> list[str]:
+        """Folded words, without what still tells capitals from lower case in the language."""
+        if self.turkish_case and self.lang in DOTLESS_I_LANGUAGES:
+            return [word.replace("ı", "i") for word in words]
+        return words
 
     def lemmas(self, words: list[str]) -> list[str]:
-        return list(map(lemmatizer(self.lang, self.lemma_mode), words))
+        """The lemma of each caseless word."""
+        lemma_of = lemmatizer(self.lang, self.lemma_mode, self.corrected_lemmas)
+        return self.caseless(list(map(lemma_of, words)))
 
     def are_stop_words(self, words: list[str], lemmas: list[str]) -> list[bool]:
         """Whether each folded word, or its lemma, is on the list."""
@@ -40,13 +66,14 @@ class Normalization:
         return [(word in listed or lemma in listed) and word not in kept for word, lemma in pairs]
 
     def to_json(self) -> dict[str, Any]:
-        lists = {"stop_words": sorted(self.stop_words), "kept_words": sorted(self.kept_words)}
-        return vars(self) | lists
+        """Every setting, with the word lists sorted."""
+        return vars(self) | {name: sorted(getattr(self, name)) for name in _WORD_LISTS}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        lists = frozenset(saved["stop_words"]), frozenset(saved["kept_words"])
-        return cls(saved["lang"], saved["lemma_mode"], *lists)
+        """A rule that an older format lacks is read as off."""
+        lists = {name: frozenset(saved.get(name, ())) for name in _WORD_LISTS}
+        return cls(**dict.fromkeys(_RULES, False) | saved | lists)
 
 
 @dataclass(frozen=True)
@@ -70,19 +97,22 @@ class View:
     @property
     def stream(self) -> str:
         """The name of the stream of tokens that the view reads. See `Batch.tokens`."""
-        reads_docs = (
-            self.lemmas and self.tokens == "words" and self.normalization.lemma_mode == "pos"
-        )
-        stream = "lemmas" if reads_docs else TOKEN_RULES[self.tokens]
+        stream = TOKEN_RULES[self.tokens]
+        if stream == "words":
+            reads_docs = self.lemmas and self.normalization.lemma_mode == "pos"
+            stream = "lemmas" if reads_docs else self.normalization.word_rule
         return MASKED + stream if self.placeholders and not self.is_textbook else stream
 
     def terms(self, tokens: list[str]) -> list[str]:
         """The term for each token as it is spelled in the text, or "" to drop it."""
         if self.tokens == "characters":
-            return [token and (fold(token) or " ") for token in tokens]
+            return self.normalization.caseless([token and (fold(token) or " ") for token in tokens])
         if self.tokens == "sklearn":
             tokens = [token if _SKLEARN_WORD.match(token) else "" for token in tokens]
-        words = list(map(fold if self.tokens == "words" else _lower, tokens))
+        if self.is_textbook:
+            words = list(map(_lower, tokens))
+        else:
+            words = self.normalization.caseless(list(map(fold, tokens)))
         if self.only_words:
             words = [word if _is_word(word) else "" for word in words]
         if not (self.lemmas or self.drop_stop_words):
@@ -96,10 +126,12 @@ class View:
         return ["" if is_stop else term for term, is_stop in zip(terms, stops, strict=True)]
 
     def to_json(self) -> dict[str, Any]:
+        """Every setting. Stop lists are left out where the view has no use for them."""
         values = dict(vars(self))
         saved = values.pop("normalization")
         if not self.drop_stop_words:
-            saved = replace(saved, stop_words=frozenset(), kept_words=frozenset())
+            empty: dict[str, Any] = dict.fromkeys(_WORD_LISTS, frozenset())
+            saved = replace(saved, **empty)
         return values | {_NORMALIZATION_KEY: saved.to_json()}
 
     @classmethod

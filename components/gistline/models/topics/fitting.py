@@ -16,12 +16,13 @@ from gistline.features.spilling import spilled
 from gistline.models.topics.choosing import Attempt, choose_count
 from gistline.models.topics.lda import Lda, has_settled
 from gistline.models.topics.model import TopicModel
-from gistline.models.topics.naming import name_topics
-from gistline.models.topics.quality import coherence, top_columns
+from gistline.models.topics.naming import NAME_CANDIDATES, most_relevant, name_topics
+from gistline.models.topics.quality import coherence, too_few_texts, top_columns
 from gistline.models.topics.seeds import Seeds
 from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings, TopicSpec
+from gistline.models.topics.spelling import find_spellings
 from gistline.models.topics.start import first_guess
-from gistline.models.topics.terms import choose_terms, spell_phrases
+from gistline.models.topics.terms import choose_terms
 from gistline.native.threads import in_parallel
 from gistline.text.corpus import Corpus
 from gistline.text.view import Normalization
@@ -53,14 +54,17 @@ def fit_topics(
             f"= {settings.min_docs} and max_doc_share = {settings.max_doc_share or 1.0}. "
             "Add texts, loosen these settings, or set topics to 0."
         )
-    seeds = Seeds.find(counter, settings.seed_words)
+    seeds = Seeds.find(counter, settings.seed_words, counts)
     fit = partial(_fit_lda, settings, seeds)
     topics, attempts = _count_topics(counts, settings, len(seeds.names), fit, seed)
     lda = fit(counts, topics, seed)
     if sample is not corpus:
         with spilled(counter.count, corpus.cut(remember=False)) as everything:
             lda = refine(lda, seeds, partial(sum_expected_counts, everything))
-    model = named_model(counter, lda, seeds, counts, spell_phrases(counter, sample))
+    if caution := too_few_texts(len(corpus), topics):
+        logger.warning(caution)
+    spellings = find_spellings(counter, sample, np.unique(most_relevant(lda, NAME_CANDIDATES)))
+    model = named_model(counter, lda, seeds, counts, spellings)
     return replace(model, attempts=tuple(attempts))
 
 
@@ -76,6 +80,7 @@ def refine(lda: Lda, seeds: Seeds, expected_counts: Callable[[Lda], np.ndarray])
 
 
 def sum_expected_counts(counts: CsrMatrix, lda: Lda) -> np.ndarray:
+    """`Lda.expected_counts` of a matrix that is read a part at a time."""
     parts = np.array_split(np.arange(counts.height), counts.height // _TEXTS_IN_MEMORY + 1)
     return np.asarray(sum(lda.expected_counts(counts.take(rows)) for rows in parts))
 
@@ -109,7 +114,7 @@ def _fit_lda(
 
     def trial(sample: CsrMatrix, number: int) -> tuple[float, Lda]:
         lda = start(sample, seed * _STARTS + number)
-        lda.fit(sample, _TRIAL_PASSES, seeds.constrain)
+        lda.fit(sample, _TRIAL_PASSES, seeds.constrain, settings.learn_alpha)
         return coherence(top_columns(lda.term_counts.T), sample).mean(), lda
 
     filled = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(counts.offsets)))
@@ -119,7 +124,7 @@ def _fit_lda(
         _, lda = max(in_parallel(partial(trial, sample), range(_STARTS)), key=itemgetter(0))
     else:
         lda = start(sample, seed)
-    lda.fit(counts, settings.max_passes, seeds.constrain)
+    lda.fit(counts, settings.max_passes, seeds.constrain, settings.learn_alpha)
     return lda
 
 
@@ -129,7 +134,7 @@ def named_model(
     """Seeded topics come first, and the others from the largest down."""
     sizes = lda.term_counts.sum(axis=0)
     sizes[: len(seeds.names)] = np.inf
-    lda = Lda(lda.term_counts[:, np.argsort(-sizes, kind="stable")], lda.alpha, lda.beta)
+    lda = lda.take(np.argsort(-sizes, kind="stable"))
     model = TopicModel(
         counter, lda, (), coherence(top_columns(lda.term_counts.T), counts), spellings
     )

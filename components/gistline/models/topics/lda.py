@@ -2,10 +2,10 @@
 
 A word w in text d belongs to topic k in proportion to
 
-    (n_dk − own + α) (n_wk − own + β) / (n_k + Vβ)
+    (n_dk − γ + α_k) (n_wk − γ + β) / (n_k + Vβ)
 
-where the n are expected counts and "own" is that word's own part in them, as in CVB0
-(Asuncion et al. 2009). CVB0 stores "own" for every word of the corpus. Here it is estimated on
+where the n are expected counts and γ is what this very word adds to them, as in CVB0
+(Asuncion et al. 2009). CVB0 stores γ for every word of the corpus. Here it is estimated on
 the spot, from the same formula without it, so memory is only the two count matrices.
 
 The formula is symmetric in texts and terms. One kernel therefore updates the texts' counts row
@@ -24,26 +24,31 @@ from gistline.native.compiling import kernel, prefetch
 from gistline.native.lanes import LANES, larger, load, padded, store, total
 from gistline.native.threads import in_parallel, shared_threads, thread_count
 
-# Taking out a little more than a word's own part keeps short texts from locking into the topic
+# Taking out a little more than γ keeps short texts from locking into the topic
 # that they start in. More than this trades agreement with labels for coherence.
 _TEXT_DISCOUNT = 1.15
 _SETTLED = 0.001
 """Fitting stops when a pass moves less than this share of the words, times √topics."""
 _INFERENCE_STEPS = 6
 """More steps sharpen the shares a little, and predict held-out words no better."""
+_TEXTS_FOR_THE_PRIOR = 2_000
 _WORK_FOR_A_THREAD = 1_000_000
-_OWN_PRIOR, _OTHER_PRIOR, _INVERSE_TOTALS = range(3)
+_ROW_PRIOR, _COLUMN_PRIOR, _INVERSE_TOTALS = range(3)
 
 
 class Lda:
-    def __init__(self, term_counts: np.ndarray, alpha: float, beta: float) -> None:
-        """`term_counts` is terms × topics: how often each term is expected in each topic."""
-        self.topics, self.alpha, self.beta = term_counts.shape[1], alpha, beta
+    """Topics as counts of terms, with the priors on texts (`alpha`) and on terms (`beta`)."""
+
+    def __init__(self, term_counts: np.ndarray, alpha: float | np.ndarray, beta: float) -> None:
+        """`alpha` is one number, or one for each topic."""
+        self.topics, self.beta = term_counts.shape[1], beta
+        self.alpha = np.full(self.topics, alpha, np.float64)
         self._term_counts = padded(term_counts)
         self._constants = self._make_constants()
 
     @property
     def term_counts(self) -> np.ndarray:
+        """Terms × topics: how often each term is expected in each topic."""
         return self._term_counts[:, : self.topics]
 
     def topic_terms(self) -> np.ndarray:
@@ -56,8 +61,12 @@ class Lda:
         counts: CsrMatrix,
         max_passes: int,
         constrain: Callable[[np.ndarray], None] | None = None,
+        learn_alpha: bool = False,
     ) -> None:
-        """Improve the topics until they settle. `constrain` may edit the counts after each pass."""
+        """Improve the topics until they settle. `constrain` may edit the counts after each pass.
+
+        learn_alpha: Share the sum of `alpha` among the topics by how many texts use each.
+        """
         by_term, text_counts = counts.transposed(), self._blank_texts(counts)
         with shared_threads():
             for _ in range(max_passes):
@@ -70,14 +79,19 @@ class Lda:
                 self._update_terms(by_term, self._term_counts, text_counts)
                 if constrain:
                     constrain(self.term_counts)
+                if learn_alpha:
+                    self._learn_alpha(text_counts)
                 self._constants = self._make_constants()
                 if has_settled(before[:, : self.topics], self.term_counts):
                     break
 
     def infer(self, counts: CsrMatrix) -> np.ndarray:
         """Texts × topics: the share of each text that each topic makes up."""
-        # At most two words' worth of prior, or with many topics it would drown a short text.
-        return _to_shares(self._infer(counts), self.topics, min(self.alpha, 2 / self.topics))
+        return _to_shares(self._infer(counts), self._share_prior)
+
+    def take(self, topics: np.ndarray) -> "Lda":
+        """These topics, in this order."""
+        return Lda(self.term_counts[:, topics], self.alpha[topics], self.beta)
 
     def expected_counts(self, counts: CsrMatrix) -> np.ndarray:
         """One part of a corpus's terms × topics. Summed over the parts, they are the next model."""
@@ -92,13 +106,21 @@ class Lda:
         return text_counts
 
     def _update_terms(self, by_term: CsrMatrix, term_counts: np.ndarray, texts: np.ndarray) -> None:
-        constants = self._constants[[_OTHER_PRIOR, _OWN_PRIOR, _INVERSE_TOTALS]]
+        constants = self._constants[[_COLUMN_PRIOR, _ROW_PRIOR, _INVERSE_TOTALS]]
         _update(_Side(by_term, term_counts, texts, constants, 1, _TEXT_DISCOUNT))
+
+    def _learn_alpha(self, text_counts: np.ndarray) -> None:
+        """A text counts once for a topic that has a word or more of it, and else in part."""
+        sample = text_counts[:: len(text_counts) // _TEXTS_FOR_THE_PRIOR + 1, : self.topics]
+        users = np.minimum(sample, 1).sum(axis=0, dtype=np.float64) + 1
+        self.alpha = self.alpha.sum() * users / users.sum()
 
     def _blank_texts(self, counts: CsrMatrix) -> np.ndarray:
         return np.zeros((counts.height, self._term_counts.shape[1]), np.float32)
 
     def _make_constants(self) -> np.ndarray:
+        # At most two words' worth of prior, or with many topics it would drown a short text.
+        self._share_prior = self.alpha * min(1, 2 / self.alpha.sum())
         totals = self._term_counts.sum(axis=0)[: self.topics] + len(self._term_counts) * self.beta
         return padded(np.stack(np.broadcast_arrays(self.alpha, self.beta, 1 / totals)))
 
@@ -110,19 +132,21 @@ def has_settled(before: np.ndarray, after: np.ndarray) -> bool:
 
 
 class _Side(NamedTuple):
+    """One half of a pass: the update of the texts' counts, or of the terms'."""
+
     counts: CsrMatrix
     updated: np.ndarray
     """The topic counts of the rows of `counts`, which get updated."""
     other: np.ndarray
     """The topic counts of its columns."""
     constants: np.ndarray
-    own_discount: float
-    other_discount: float
+    row_discount: float
+    column_discount: float
 
 
 def _update(side: _Side, steps: int = 1) -> None:
     offsets = side.counts.offsets
-    discounts = np.float32(side.own_discount), np.float32(side.other_discount)
+    discounts = np.float32(side.row_discount), np.float32(side.column_discount)
 
     def run(rows: tuple[int, int]) -> None:
         _update_rows(*side.counts[:3], *side[1:4], *discounts, *rows, steps)
@@ -137,21 +161,22 @@ def _update(side: _Side, steps: int = 1) -> None:
 
 
 @kernel
-def _to_shares(text_counts: np.ndarray, topics: int, prior: float) -> np.ndarray:
+def _to_shares(text_counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    topics, all_priors = len(prior), prior.sum()
     shares = np.empty((len(text_counts), topics), np.float32)
     for text in range(len(shares)):
-        words = topics * prior
+        words = all_priors
         for topic in range(topics):
             words += text_counts[text, topic]
         for topic in range(topics):
-            shares[text, topic] = (text_counts[text, topic] + prior) / words
+            shares[text, topic] = (text_counts[text, topic] + prior[topic]) / words
     return shares
 
 
 @kernel
 def _weight(mine: Any, theirs: Any, constants: np.ndarray, k: int) -> Any:
-    smoothed = (mine + load(constants, _OWN_PRIOR, k)) * load(constants, _INVERSE_TOTALS, k)
-    return smoothed * (theirs + load(constants, _OTHER_PRIOR, k))
+    smoothed = (mine + load(constants, _ROW_PRIOR, k)) * load(constants, _INVERSE_TOTALS, k)
+    return smoothed * (theirs + load(constants, _COLUMN_PRIOR, k))
 
 
 @kernel
@@ -162,8 +187,8 @@ def _update_rows(
     updated: np.ndarray,
     other: np.ndarray,
     constants: np.ndarray,
-    own_discount: np.float32,
-    other_discount: np.float32,
+    row_discount: np.float32,
+    column_discount: np.float32,
     first: int,
     end: int,
     steps: int,
@@ -183,12 +208,12 @@ def _update_rows(
                     store(weights, 0, k, weight)
                     mass = mass + weight
                 scale = np.float32(1) / total(mass)
-                own_part, other_part = scale * own_discount, scale * other_discount
+                row_part, column_part = scale * row_discount, scale * column_discount
                 mass = zero
                 for k in range(0, width, LANES):
                     estimate = load(weights, 0, k)
-                    mine = larger(load(updated, row, k) - estimate * own_part, zero)
-                    theirs = larger(load(other, columns[i], k) - estimate * other_part, zero)
+                    mine = larger(load(updated, row, k) - estimate * row_part, zero)
+                    theirs = larger(load(other, columns[i], k) - estimate * column_part, zero)
                     weight = _weight(mine, theirs, constants, k)
                     store(weights, 0, k, weight)
                     mass = mass + weight

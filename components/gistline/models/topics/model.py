@@ -11,19 +11,20 @@ from gistline.errors import GistlineError
 from gistline.features.counter import TermCounter
 from gistline.models.topics.choosing import Attempt
 from gistline.models.topics.lda import Lda
+from gistline.models.topics.membership import ANY_KNOWN_WORD, Membership
+from gistline.models.topics.membership import NO_TOPIC as NO_TOPIC
 from gistline.models.topics.naming import most_relevant
-from gistline.native.compiling import kernel
 from gistline.saving import require
 from gistline.text.batch import Batch
 
-NO_TOPIC = -1
-
 
 class Inferred(NamedTuple):
+    """What the topic model makes of a batch of texts."""
+
     shares: np.ndarray
     """Texts × topics, each row summing to one."""
     leading: np.ndarray
-    """Each text's largest topic, or `NO_TOPIC` if it has no known word."""
+    """Each text's largest topic, or `NO_TOPIC` if it fits none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +37,25 @@ class TopicModel:
     coherence: np.ndarray
     """Of each topic, on the training texts."""
     spellings: dict[str, str] = field(default_factory=dict)
-    """How a phrase is shown, where that differs from its lemmas."""
+    """How a term is shown, where the texts usually spell it otherwise."""
     attempts: tuple[Attempt, ...] = ()
     """The numbers of topics that were tried, if the number was chosen automatically."""
+    membership: Membership = field(default_factory=Membership)
 
     def infer(self, batch: Batch) -> Inferred:
-        counts = self.counter.count(batch)
+        """The topics of each text, which do not depend on the other texts of the batch."""
+        found, stream = self.counter.find(batch)
+        counts = self.counter.tally(found, stream)
         shares = self.lda.infer(counts)
-        return Inferred(shares, _leading_topics(shares, counts.offsets))
+        return Inferred(shares, self.membership.leading(shares, counts, stream, self._key_terms))
+
+    @cached_property
+    def _key_terms(self) -> np.ndarray:
+        return self.membership.key_terms(self.lda)
 
     @cached_property
     def terms(self) -> list[str]:
+        """The words and phrases that topics are made of, as the texts spell them."""
         return [self.spellings.get(term, term) for term in self.counter.terms]
 
     @property
@@ -70,6 +79,7 @@ class TopicModel:
         )
 
     def renamed(self, topic: int | str, name: str) -> Self:
+        """With another name for one topic, which is given by name or by id."""
         number = self.find(topic)
         if not name.strip() or name in self.names[:number] + self.names[number + 1 :]:
             raise GistlineError(f'The name "{name}" is blank or taken. Choose another, or merge.')
@@ -83,16 +93,20 @@ class TopicModel:
         first, absorbed = numbers[0], numbers[1:]
         term_counts, coherence = self.lda.term_counts.copy(), self.coherence.copy()
         term_counts[:, first] = term_counts[:, numbers].sum(axis=1)
+        alpha = self.lda.alpha.copy()
+        alpha[first] = alpha[numbers].sum()
+        kept = np.delete(np.arange(len(self.names)), absorbed)
         coherence[first] = np.nan  # Measuring it takes texts, and none are saved.
         merged = replace(
             self,
-            lda=Lda(np.delete(term_counts, absorbed, axis=1), self.lda.alpha, self.lda.beta),
-            names=tuple(old for number, old in enumerate(self.names) if number not in absorbed),
-            coherence=np.delete(coherence, absorbed),
+            lda=Lda(term_counts, alpha, self.lda.beta).take(kept),
+            names=tuple(self.names[number] for number in kept),
+            coherence=coherence[kept],
         )
         return merged if name is None else merged.renamed(self.names[first], name)
 
     def to_state(self) -> dict[str, Any]:
+        """JSON data and arrays. See `saving`."""
         return {
             "counter": self.counter.to_state(),
             "term_counts": np.ascontiguousarray(self.lda.term_counts),
@@ -102,30 +116,23 @@ class TopicModel:
             "coherence": self.coherence,
             "spellings": list(self.spellings.items()),
             "attempts": self.attempts,
+            "membership": self.membership,
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
+        """The inverse of `to_state`, with every shape checked."""
         counter, names = TermCounter.from_state(state["counter"]), tuple(state["names"])
         term_counts = state["term_counts"]
         require(term_counts.shape == (len(counter.nodes), len(names)), "shape of the topics")
         require(term_counts.size and np.all((term_counts >= 0) & (term_counts < np.inf)), "topics")
-        require(min(state["alpha"], state["beta"]) > 0, "priors")
+        require(np.all(np.append(state["alpha"], state["beta"]) > 0), "priors")
         require(state["coherence"].shape == (len(names),), "coherence")
         lda = Lda(term_counts, state["alpha"], state["beta"])
-        sums = np.array([lda.alpha, lda.beta, lda.term_counts.sum()], np.float32)
+        sums = np.array([lda.alpha.sum(), lda.beta, lda.term_counts.sum()], np.float32)
         require(np.isfinite(sums).all(), "sums")
         require(len(set(names)) == len(names), "names")
         attempts = tuple(Attempt(*attempt) for attempt in state["attempts"])
-        return cls(counter, lda, names, state["coherence"], dict(state["spellings"]), attempts)
-
-
-@kernel
-def _leading_topics(shares: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    leading = np.empty(len(shares), np.int64)
-    for text in range(len(shares)):
-        best = 0
-        for topic in range(shares.shape[1]):
-            best = topic if shares[text, topic] > shares[text, best] else best
-        leading[text] = best if offsets[text + 1] > offsets[text] else NO_TOPIC
-    return leading
+        coverage, keys = state.get("membership", ANY_KNOWN_WORD)
+        membership, spellings = Membership(float(coverage), int(keys)), dict(state["spellings"])
+        return cls(counter, lda, names, state["coherence"], spellings, attempts, membership)

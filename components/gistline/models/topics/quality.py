@@ -7,7 +7,19 @@ import numpy as np
 from gistline.features.csr import CsrMatrix
 
 TOP_TERMS = 10
+_FEWEST_TEXTS, _FEWEST_TEXTS_A_TOPIC = 100, 10
 _EPSILON = 1e-12  # gensim's, for pairs that never meet
+
+
+def too_few_texts(texts: int, topics: int) -> str | None:
+    """A caution for the user, if so few texts cannot be expected to give so many real topics."""
+    enough = max(_FEWEST_TEXTS, _FEWEST_TEXTS_A_TOPIC * topics)
+    if texts >= enough:
+        return None
+    return (
+        f"{texts:,} texts are too few for reliable topics, so these may be chance. "
+        f"Give at least {enough:,}, or read the texts themselves."
+    )
 
 
 def top_columns(scores: np.ndarray, count: int = TOP_TERMS) -> np.ndarray:

@@ -28,6 +28,7 @@ class TopicSettings(Options):
     max_terms: PositiveInt | None = None
 
     alpha: PositiveFloat = 0.15
+    learn_alpha: bool = True
     beta: PositiveFloat | None = None
     max_passes: PositiveInt = 100
 

@@ -10,6 +10,7 @@ import numpy as np
 from gistline.features.csr import CsrMatrix
 from gistline.features.products import Multiplier
 from gistline.features.weighting import Weighting, idf
+from gistline.models.topics.seeds import texts_with
 from gistline.native.threads import in_parallel
 
 _FINE_ROUNDS, _FINAL_ROUNDS = 8, 3
@@ -75,6 +76,6 @@ def _with_seeded_first(guess: np.ndarray, counts: CsrMatrix, seeds: list[np.ndar
     seeded = []
     for columns in seeds:
         guess = np.delete(guess, guess[:, columns].sum(axis=1).argmax(), axis=0)
-        texts = np.flatnonzero(np.diff(counts.take(columns=columns).offsets))
+        texts = texts_with(counts, columns)
         seeded.append(counts.take(texts).column_sums())
     return np.vstack([*seeded, guess])

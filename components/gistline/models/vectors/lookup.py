@@ -39,10 +39,15 @@ class Lookup:
     def __init__(self, vectors: WordVectors, view: View) -> None:
         self.vectors = vectors
         self.view = view
-        self._vocabulary = Vocabulary(view, list(vectors.rows))
+        rows: dict[str, int] = {}
+        for word, term in zip(
+            vectors.rows, view.normalization.caseless(list(vectors.rows)), strict=True
+        ):
+            rows.setdefault(term, vectors.rows[word])
+        self._vocabulary = Vocabulary(view, list(rows))
         self._is_content = content_flags(self._vocabulary)
         # The last place, which index -1 reads, is that of an unknown word.
-        self._rows = np.array([*vectors.rows.values(), -1], np.int32)
+        self._rows = np.array([*rows.values(), -1], np.int32)
 
     def read(self, batch: Batch) -> Reading:
         """The row of each word of the texts."""

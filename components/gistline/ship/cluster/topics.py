@@ -60,9 +60,10 @@ def _refined(first: TopicModel, seed_words: Any, parts: list[Any], sample: list[
     counter = dask.delayed(first.counter, traverse=False)
     # Counts are far smaller than texts, and Dask spills them to disk if they still do not fit.
     counts = dask.persist(*(dask.delayed(_count)(counter, part) for part in parts))
-    seeds = Seeds.find(first.counter, seed_words)
+    sample_counts = _count(first.counter, sample)
+    seeds = Seeds.find(first.counter, seed_words, sample_counts)
     lda = refine(first.lda, seeds, partial(_expected_counts, counts))
-    model = named_model(first.counter, lda, seeds, _count(first.counter, sample), first.spellings)
+    model = named_model(first.counter, lda, seeds, sample_counts, first.spellings)
     return replace(model, attempts=first.attempts)
 
 
