@@ -15,7 +15,7 @@ from gistline.text.cleaning import mend_surrogates
 
 if TYPE_CHECKING:
     from gistline.classify.explanation import Explanation
-    from gistline.workflow.topics import Topic
+    from gistline.workflow.themes import Topic
 
 _FOR, _AGAINST = "42,111,219", "232,118,26"
 _SHADES = 4
@@ -45,16 +45,16 @@ def explanation_html(explanation: "Explanation") -> str:
 
 def topics_html(topics: Sequence["Topic"]) -> str:
     """A table with a row for each topic, and the group with the clearest lift in it."""
-    heaviest = max((topic.weight for topic in topics), default=1)
-    rows = [["Id", "Topic", "Weight", "Words", "Coherence", "Leans toward"]]
+    heaviest = max((topic.size for topic in topics), default=1)
+    rows = [["Id", "Topic", "Size", "Words", "Coherence", "Leans toward"]]
     for topic in topics:
-        bar = f"height:4px;width:{60 * topic.weight / heaviest:.0f}px;background:rgb({_FOR})"
-        clear = [entry for entry in topic.leans if entry.low > 1][:1]
+        bar = f"height:4px;width:{60 * topic.size / heaviest:.0f}px;background:rgb({_FOR})"
+        clear = [entry for entry in topic.leans if entry.direction > 0][:1]
         rows.append(
             [
-                str(topic.id),
+                "" if topic.id is None else str(topic.id),
                 f"<b>{_escape(topic.name)}</b>",
-                f'{topic.weight:.1%}<div style="{bar}"></div>',
+                f'{topic.size:.1%}<div style="{bar}"></div>',
                 _escape(", ".join(topic.words)),
                 "" if topic.coherence is None else f"{topic.coherence:.2f}",
                 "".join(f"{_escape(entry.group)} ({entry.lift:.1f}×)" for entry in clear),

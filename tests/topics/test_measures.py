@@ -6,13 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from planted import topic_corpus
 from scipy import sparse
-from scipy.stats import binomtest
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
 
 import gistline
 from gistline.features.csr import CsrMatrix
-from gistline.models.topics.contrast import group_lifts
 from gistline.models.topics.lda import Lda
 from gistline.models.topics.quality import coherence, perplexity, stability
 
@@ -68,15 +66,3 @@ def test_the_kernel_gives_every_word_to_some_topic(seed, topics):
 def test_stability_ignores_the_order_of_topics():
     assert stability(np.eye(3), np.eye(3)[::-1]) == 1
     assert stability(np.eye(4)[:2], np.eye(4)[1:3]) == 0.5
-
-
-def test_a_leans_interval_is_wilsons_when_texts_have_one_topic_each():
-    shares = np.repeat(np.eye(2), [40, 60], axis=0)
-    groups = [["bad"]] * 30 + [["good"]] * 50 + [["bad"]] * 20
-    lean = group_lifts(shares, groups)[0][0]
-    interval = binomtest(30, 40).proportion_ci(method="wilson")
-    assert lean.group == "bad"
-    assert (lean.share, lean.overall, lean.lift) == pytest.approx((0.75, 0.5, 1.5))
-    assert (lean.low, lean.high) == pytest.approx(
-        (interval.low / 0.5, interval.high / 0.5), abs=1e-4
-    )

@@ -22,6 +22,8 @@ class ReadOptions:
     seed: int = 0
     # Other columns to return in `Dataset.columns`.
     keep: tuple[str, ...] = ()
+    # Keep the rows that have no text, as `predict` does.
+    keep_blank_texts: bool = False
     # Whether the first row names the columns.
     header: bool | None = None
     # Read the texts alone, and look for no label column.

@@ -124,7 +124,7 @@ def _append(
     notes += group.notes
 
     start = len(dataset)
-    rows = _append_texts(dataset, group, text)
+    rows = _append_texts(dataset, group, text, options.keep_blank_texts)
     notes += _spill_notes(table, rows, text, label)
     labels, judged = label_cells(table, rows, label, options, notes)
     dataset.labels += labels
@@ -136,12 +136,12 @@ def _append(
     return (table.name, label_name, slice(start, len(dataset))), judged
 
 
-def _append_texts(dataset: Dataset, group: Export, text: list[int]) -> list[Row]:
+def _append_texts(dataset: Dataset, group: Export, text: list[int], keep_blank: bool) -> list[Row]:
     """Add the texts of the rows that are examples, and give those rows."""
     usable, skipped = [], defaultdict(list)
     for index, (row, cells) in enumerate(group.rows):
         content = join_text(cells, text)
-        if is_blank(content):
+        if is_blank(content) and not keep_blank:
             skipped["blank" if all(map(is_blank, cells)) else "no text"].append(row)
         elif cells == group.table.columns:
             skipped["the header again"].append(row)

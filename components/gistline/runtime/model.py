@@ -95,7 +95,8 @@ class Model:
 
     @property
     def _shares_cores(self) -> bool:
-        return not (self.classifier and self.classifier.uses_all_cores)
+        has_clusters = self.topics and self.topics.clusters  # An encoder uses every core itself.
+        return not (has_clusters or (self.classifier and self.classifier.uses_all_cores))
 
     def policy(
         self, min_confidence: float | None = None, precision: float | None = None

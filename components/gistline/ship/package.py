@@ -19,6 +19,7 @@ from gistline.errors import GistlineError
 from gistline.models.encoder.spec import PretrainedSpec
 from gistline.pipeline.shipping import for_saving
 from gistline.pipeline.textcat import Textcat
+from gistline.pipeline.topic_tagger import TopicTagger
 from gistline.workflow.card import model_card
 from gistline.workflow.storage import load_pipeline
 
@@ -50,8 +51,12 @@ def requirements(nlp: Language) -> list[str]:
     """Gistline's own, with the neural extra's if the pipeline runs torch, and any it lists."""
     textcats = [pipe for _, pipe in nlp.components if isinstance(pipe, Textcat)]
     runs_torch = any(pipe.spec.extra == "neural" or pipe.fitted.runs_torch for pipe in textcats)
+    taggers = [pipe for _, pipe in nlp.components if isinstance(pipe, TopicTagger)]
+    clusters = [tagger.fitted.clusters for tagger in taggers if tagger.fitted.clusters]
+    runs_torch |= any(not e.weights.scales for c in clusters for e, _ in c.features.sources)
+    has_encoder = clusters or any(isinstance(pipe.spec, PretrainedSpec) for pipe in textcats)
     extra = "neural" if runs_torch or _wraps_torch(nlp) else ""
-    unused = () if any(isinstance(p.spec, PretrainedSpec) for p in textcats) else _FOR_ENCODERS
+    unused = () if has_encoder else _FOR_ENCODERS
     needed = []
     for requirement in map(Requirement, requires("gistline") or ()):
         applies = requirement.marker is None or requirement.marker.evaluate({"extra": extra})

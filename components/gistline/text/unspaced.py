@@ -98,8 +98,11 @@ def _only(codes: np.ndarray, is_chosen: np.ndarray) -> str:
 
 
 def _starts(words: Iterable[str], is_chosen: np.ndarray) -> np.ndarray:
-    starts = np.cumsum([0, *map(len, words)])[:-1]
-    return starts[is_chosen[starts]]
+    is_start = np.zeros(len(is_chosen) + 1, bool)
+    is_start[np.cumsum([0, *map(len, words)])] = True
+    # ICU joins a stray vowel sign to the space before it, but every run must start a token.
+    is_start[1:] |= ~is_chosen
+    return np.flatnonzero(is_start[:-1] & is_chosen)
 
 
 @cache

@@ -26,7 +26,7 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(?:([.,])([0-9]+))?")
 _NARROWEST, _WIDEST, _MEASURED_ROWS = 8, 60, 200
 # Excel has no earlier dates.
 _FIRST_YEAR = 1900
-_HEADER_STYLE = {"bold": True, "bg_color": "#E8EEF7", "bottom": 1}
+HEADER_STYLE = {"bold": True, "bg_color": "#E8EEF7", "bottom": 1}
 _ADVICE = "Write .csv, .jsonl or .parquet instead."
 
 
@@ -45,15 +45,24 @@ def excel_writer(
     """
     if len(columns) > MAX_COLUMNS:
         raise GistlineError(f"Excel holds at most {MAX_COLUMNS:,} columns. {_ADVICE}")
+    with new_workbook(stream) as book:
+        sheets = Sheets(book, columns, decimal_mark)
+        yield sheets.write
+        sheets.finish_sheet()
+        count = len(book.worksheets())
+        sheets.offer(choices or {})
+    if count > 1:
+        notes.append(f"A sheet holds {MAX_ROWS:,} rows, so the output runs over {count} sheets.")
+
+
+@contextmanager
+def new_workbook(stream: IO[bytes]) -> Iterator[Any]:
+    """An XlsxWriter workbook that keeps little in memory, so rows must be written in order."""
     with tempfile.TemporaryDirectory(prefix="gistline-", ignore_cleanup_errors=True) as scratch:
         settings = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
         book = xlsxwriter.Workbook(stream, {**settings, "tmpdir": scratch})
-        sheets = _Sheets(book, columns, decimal_mark)
         try:
-            yield sheets.write
-            sheets.finish_sheet()
-            count = len(book.worksheets())
-            sheets.offer(choices or {})
+            yield book
         except BaseException:
             # Closing is the only way to release the library's scratch files.
             with suppress(Exception):
@@ -63,8 +72,16 @@ def excel_writer(
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise OSError(str(error)) from error
-    if count > 1:
-        notes.append(f"A sheet holds {MAX_ROWS:,} rows, so the output runs over {count} sheets.")
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    """Write a cell that is text, whatever it looks like."""
+    text, styles = text.encode(errors="replace").decode(), [style] if style else []
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup, and write it unescaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *styles)
+    else:
+        sheet.write_string(row, column, text, *styles)
 
 
 def as_number(text: str, decimal_mark: str = ".") -> tuple[float, int] | None:
@@ -86,13 +103,16 @@ def column_width(cells: Iterable[Any]) -> int:
     return min(max(_NARROWEST, max(widths) + 4), _WIDEST)
 
 
-class _Sheets:
+class Sheets:
     """Rows under a header, going on to a new sheet when one is full."""
 
-    def __init__(self, book: Any, columns: list[str], decimal_mark: str | None) -> None:
+    def __init__(
+        self, book: Any, columns: list[str], decimal_mark: str | None, name: str = ""
+    ) -> None:
+        """`name` is that of the first sheet."""
         self._book, self._columns, self._decimal_mark = book, columns, decimal_mark
         self._first_rows: list[list[Any]] = [columns]
-        self._header_format = book.add_format(_HEADER_STYLE)
+        self._header_format = book.add_format(HEADER_STYLE)
         # By the count of decimals, so that 1.50 still shows as 1.50.
         self._number_formats = [
             book.add_format({"num_format": f"{0:.{decimals}f}"}) for decimals in range(_MAX_DIGITS)
@@ -102,7 +122,7 @@ class _Sheets:
             datetime.time: book.add_format({"num_format": "hh:mm:ss"}),
             datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
-        self._start_sheet()
+        self._start_sheet(name)
 
     def write(self, rows: list[list[Any]]) -> None:
         """Add these rows below the earlier ones."""
@@ -134,8 +154,8 @@ class _Sheets:
                 self._sheet.data_validation(1, column, self._row - 1, column, rule)
                 self._sheet.set_column(column, column, column_width([name, *values]))
 
-    def _start_sheet(self) -> None:
-        self._sheet, self._row = self._book.add_worksheet(), 0
+    def _start_sheet(self, name: str = "") -> None:
+        self._sheet, self._row = self._book.add_worksheet(name or None), 0
         self._sheet.freeze_panes(1, 0)
         for column, name in enumerate(self._columns):
             self._write_text(column, name, self._header_format)
@@ -157,14 +177,9 @@ class _Sheets:
             self._write_text(column, text)
 
     def _write_text(self, column: int, text: str, *style: Any) -> None:
-        text = text.encode(errors="replace").decode()
         if len(text) > MAX_CELL_CHARACTERS:
             raise GistlineError(
                 f'Row {self._row + 1} has {len(text):,} characters in "{self._columns[column]}", '
                 f"and an Excel cell holds {MAX_CELL_CHARACTERS:,}. {_ADVICE}"
             )
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would take this for its own markup, and write it unescaped.
-            self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:], *style)
-        else:
-            self._sheet.write_string(self._row, column, text, *style)
+        write_text(self._sheet, self._row, column, text, *style)

@@ -35,6 +35,12 @@ class TransformerSettings(Schedule):
     precision: Precision = "auto"
 
 
+def portable_base_model(name: str | None) -> dict[str, Any]:
+    """The option that a saved config has in place of a base model's local path, if it is one."""
+    is_local = name and (Path(name).exists() or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name))
+    return {"base_model": Path(str(name)).name} if is_local else {}
+
+
 class PretrainedSpec(ClassifierSpec):
     """A classifier that starts from a base model."""
 
@@ -42,9 +48,7 @@ class PretrainedSpec(ClassifierSpec):
     """A name on the Hugging Face hub, or a folder. By default the language decides."""
 
     def portable_options(self) -> dict[str, Any]:
-        name = self.base_model or ""
-        is_local = name and (Path(name).exists() or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name))
-        return super().portable_options() | ({"base_model": Path(name).name} if is_local else {})
+        return super().portable_options() | portable_base_model(self.base_model)
 
 
 class EncoderSpec(PretrainedSpec):

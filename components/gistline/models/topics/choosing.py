@@ -12,13 +12,15 @@ from gistline.models.topics.lda import Lda
 
 logger = logging.getLogger("gistline")
 
-_COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)
+COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 _MOST_TEXTS = 12_000
 _CLEAR_GAIN = 0.004
 _NEARLY_BEST = 0.95
 
 
 class Attempt(NamedTuple):
+    """How well one number of topics did."""
+
     topics: int
     coherence: float
     diversity: float
@@ -27,6 +29,7 @@ class Attempt(NamedTuple):
 
     @property
     def merit(self) -> float:
+        """How well the topics read."""
         return max(self.coherence, 0) * self.diversity * self.stability
 
 
@@ -54,7 +57,7 @@ def choose_count(
         )
         return result
 
-    tried = {count: attempt(count) for count in _COUNTS if fewest <= count <= most}
+    tried = {count: attempt(count) for count in COUNTS if fewest <= count <= most}
     tried = tried or {fewest: attempt(fewest)}
     # The list has gaps, so look at the best number's neighbours until they are no better.
     while True:

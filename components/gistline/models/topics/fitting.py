@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from gistline.models.topics.lda import Lda, has_settled
 from gistline.models.topics.model import TopicModel
 from gistline.models.topics.naming import NAME_CANDIDATES, most_relevant, name_topics
 from gistline.models.topics.quality import coherence, too_few_texts, top_columns
-from gistline.models.topics.seeds import Seeds
+from gistline.models.topics.seeds import Seeds, texts_with
 from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings, TopicSpec
 from gistline.models.topics.spelling import find_spellings
 from gistline.models.topics.start import first_guess
@@ -26,6 +27,9 @@ from gistline.models.topics.terms import choose_terms
 from gistline.native.threads import in_parallel
 from gistline.text.corpus import Corpus
 from gistline.text.view import Normalization
+
+if TYPE_CHECKING:
+    from gistline.models.topics.clusters import Clusters
 
 logger = logging.getLogger("gistline")
 
@@ -35,6 +39,7 @@ _START_TEXTS = 8_000
 _STARTS, _TRIAL_PASSES = 4, 6
 _LARGE_CORPUS = 5_000
 _TEXTS_IN_MEMORY = 50_000
+_CLUSTERED_TEXTS = 15_000
 
 
 class NoTopicTerms(GistlineError):
@@ -45,8 +50,8 @@ def fit_topics(
     corpus: Corpus, normalization: Normalization, spec: TopicSpec, classifier: Classifier | None
 ) -> TopicModel:
     """The topics of `corpus`. Clusters share the encoder of `classifier`, if it has one."""
-    settings, seed = spec.all_settings(), spec.seed
-    sample = corpus.take(corpus.sample_rows(seed))
+    settings, seed, is_lda = spec.all_settings(), spec.seed, spec.model == "lda"
+    sample = corpus.take(corpus.sample_rows(seed) if is_lda else _rows_to_cluster(corpus, seed))
     counter, counts = choose_terms(sample, normalization, settings)
     if not counts.width:
         raise NoTopicTerms(
@@ -55,17 +60,46 @@ def fit_topics(
             "Add texts, loosen these settings, or set topics to 0."
         )
     seeds = Seeds.find(counter, settings.seed_words, counts)
-    fit = partial(_fit_lda, settings, seeds)
-    topics, attempts = _count_topics(counts, settings, len(seeds.names), fit, seed)
-    lda = fit(counts, topics, seed)
-    if sample is not corpus:
-        with spilled(counter.count, corpus.cut(remember=False)) as everything:
-            lda = refine(lda, seeds, partial(sum_expected_counts, everything))
-    if caution := too_few_texts(len(corpus), topics):
+    fewest, most = _range_of_counts(counts, settings, len(seeds.names))
+    attempts: list[Attempt] = []
+    clusters, topics = None, most
+    if is_lda:
+        fit = partial(_fit_lda, settings, seeds)
+        if fewest < most:
+            topics, attempts = choose_count(counts, fit, fewest, most, seed)
+        lda = fit(counts, topics, seed)
+        if sample is not corpus:
+            with spilled(counter.count, corpus.cut(remember=False)) as everything:
+                lda = refine(lda, seeds, partial(sum_expected_counts, everything))
+    else:
+        from gistline.models.topics.clustering import choose_cluster_count, encode, fit_clusters
+
+        features, vectors = encode(sample, normalization.lang, spec.base_model, classifier)
+        if fewest < most:
+            topics = choose_cluster_count(vectors, fewest, most, seed)
+        seeded = [texts_with(counts, columns) for columns in seeds.columns]
+        clusters = fit_clusters(features, vectors, topics, seeded, seed)
+        lda = _words_of_clusters(counts, clusters, vectors, settings)
+    if caution := too_few_texts(len(corpus), lda.topics):
         logger.warning(caution)
     spellings = find_spellings(counter, sample, np.unique(most_relevant(lda, NAME_CANDIDATES)))
-    model = named_model(counter, lda, seeds, counts, spellings)
+    model = named_model(counter, lda, seeds, counts, spellings, clusters)
     return replace(model, attempts=tuple(attempts))
+
+
+def _rows_to_cluster(corpus: Corpus, seed: int) -> np.ndarray:
+    """A sample of the texts that have a letter. Its bound is also one on time and memory."""
+    rows = np.flatnonzero([any(map(str.isalpha, text)) for text in corpus.texts])
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:_CLUSTERED_TEXTS])
+
+
+def _words_of_clusters(
+    counts: CsrMatrix, clusters: "Clusters", vectors: np.ndarray, settings: TopicSettings
+) -> Lda:
+    """How often the texts of each cluster use each term."""
+    members, topics = clusters.assign(vectors)[1], range(len(clusters.topics))
+    sums = [counts.take(np.flatnonzero(members == topic)).column_sums() for topic in topics]
+    return Lda(np.column_stack(sums), settings.alpha, _beta(settings, len(topics)))
 
 
 def refine(lda: Lda, seeds: Seeds, expected_counts: Callable[[Lda], np.ndarray]) -> Lda:
@@ -85,9 +119,8 @@ def sum_expected_counts(counts: CsrMatrix, lda: Lda) -> np.ndarray:
     return np.asarray(sum(lda.expected_counts(counts.take(rows)) for rows in parts))
 
 
-def _count_topics(
-    counts: CsrMatrix, settings: TopicSettings, seeded: int, fit: Callable[..., Lda], seed: int
-) -> tuple[int, list[Attempt]]:
+def _range_of_counts(counts: CsrMatrix, settings: TopicSettings, seeded: int) -> tuple[int, int]:
+    """The fewest and the most topics to fit. They differ only for "auto"."""
     texts = int(np.count_nonzero(np.diff(counts.offsets)))
     possible = min(texts // 2, counts.width) or 1
     wanted = max(settings.topics if isinstance(settings.topics, int) else 1, seeded)
@@ -98,16 +131,19 @@ def _count_topics(
         )
     comfortable = max(min(texts // _TEXTS_A_TOPIC, counts.width // 3), min(2, possible), seeded)
     if settings.topics == "auto" and comfortable > 2:
-        return choose_count(counts, fit, max(2, seeded), comfortable, seed)
-    if isinstance(settings.topics, int):
-        return settings.topics, []
-    return min(max(USUAL_TOPICS, seeded + 1), comfortable), []
+        return max(2, seeded), comfortable
+    topics = min(max(USUAL_TOPICS, seeded + 1), comfortable)
+    return (settings.topics,) * 2 if isinstance(settings.topics, int) else (topics, topics)
+
+
+def _beta(settings: TopicSettings, topics: int) -> float:
+    return settings.beta or max(0.01, 0.3 / max(topics, USUAL_TOPICS))
 
 
 def _fit_lda(
     settings: TopicSettings, seeds: Seeds, counts: CsrMatrix, topics: int, seed: int
 ) -> Lda:
-    beta = settings.beta or max(0.01, 0.3 / max(topics, USUAL_TOPICS))
+    beta = _beta(settings, topics)
 
     def start(sample: CsrMatrix, start_seed: int) -> Lda:
         return Lda(first_guess(sample, topics, seeds.columns, start_seed), settings.alpha, beta)
@@ -129,14 +165,25 @@ def _fit_lda(
 
 
 def named_model(
-    counter: TermCounter, lda: Lda, seeds: Seeds, counts: CsrMatrix, spellings: dict[str, str]
+    counter: TermCounter,
+    lda: Lda,
+    seeds: Seeds,
+    counts: CsrMatrix,
+    spellings: dict[str, str],
+    clusters: "Clusters | None" = None,
 ) -> TopicModel:
     """Seeded topics come first, and the others from the largest down."""
     sizes = lda.term_counts.sum(axis=0)
     sizes[: len(seeds.names)] = np.inf
-    lda = lda.take(np.argsort(-sizes, kind="stable"))
+    order = np.argsort(-sizes, kind="stable")
+    lda, clusters = lda.take(order), clusters and clusters.renumbered(np.argsort(order))
     model = TopicModel(
-        counter, lda, (), coherence(top_columns(lda.term_counts.T), counts), spellings
+        counter,
+        lda,
+        (),
+        coherence(top_columns(lda.term_counts.T), counts),
+        spellings,
+        clusters=clusters,
     )
     given = [*seeds.names, *[None] * (lda.topics - len(seeds.names))]
     return replace(model, names=tuple(name_topics(model.words(), given)))

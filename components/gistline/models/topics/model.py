@@ -1,9 +1,10 @@
 """The fitted topic model: its terms, its counts and its names."""
 
+import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,6 +17,12 @@ from gistline.models.topics.membership import NO_TOPIC as NO_TOPIC
 from gistline.models.topics.naming import most_relevant
 from gistline.saving import require
 from gistline.text.batch import Batch
+
+if TYPE_CHECKING:
+    from gistline.models.topics.clusters import Clusters
+
+# Named, and not imported, so that LDA loads without the encoder's libraries.
+_CLUSTERS = "gistline.models.topics.clusters:Clusters"
 
 
 class Inferred(NamedTuple):
@@ -41,9 +48,13 @@ class TopicModel:
     attempts: tuple[Attempt, ...] = ()
     """The numbers of topics that were tried, if the number was chosen automatically."""
     membership: Membership = field(default_factory=Membership)
+    clusters: "Clusters | None" = None
+    """If given, these decide a text's topics, and `lda` only holds the words of each."""
 
     def infer(self, batch: Batch) -> Inferred:
         """The topics of each text, which do not depend on the other texts of the batch."""
+        if self.clusters:
+            return Inferred(*self.clusters.infer(batch))
         found, stream = self.counter.find(batch)
         counts = self.counter.tally(found, stream)
         shares = self.lda.infer(counts)
@@ -97,8 +108,11 @@ class TopicModel:
         alpha[first] = alpha[numbers].sum()
         kept = np.delete(np.arange(len(self.names)), absorbed)
         coherence[first] = np.nan  # Measuring it takes texts, and none are saved.
+        new_ids = kept.searchsorted(np.arange(len(self.names)))
+        new_ids[absorbed] = new_ids[first]
         merged = replace(
             self,
+            clusters=self.clusters and self.clusters.renumbered(new_ids),
             lda=Lda(term_counts, alpha, self.lda.beta).take(kept),
             names=tuple(self.names[number] for number in kept),
             coherence=coherence[kept],
@@ -117,6 +131,7 @@ class TopicModel:
             "spellings": list(self.spellings.items()),
             "attempts": self.attempts,
             "membership": self.membership,
+            "clusters": self.clusters and self.clusters.to_state(),
         }
 
     @classmethod
@@ -135,4 +150,8 @@ class TopicModel:
         attempts = tuple(Attempt(*attempt) for attempt in state["attempts"])
         coverage, keys = state.get("membership", ANY_KNOWN_WORD)
         membership, spellings = Membership(float(coverage), int(keys)), dict(state["spellings"])
-        return cls(counter, lda, names, state["coherence"], spellings, attempts, membership)
+        if clusters := state.get("clusters"):
+            clusters = pkgutil.resolve_name(_CLUSTERS).from_state(clusters, len(names))
+        return cls(
+            counter, lda, names, state["coherence"], spellings, attempts, membership, clusters
+        )

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from gistline.models.encoder.spec import portable_base_model
 from gistline.models.spec import EMPTY, ComponentSpec
 from gistline.options import Options
 
@@ -61,6 +62,10 @@ class TopicSpec(ComponentSpec):
     settings: dict[str, Any] = EMPTY
     seed: NonNegativeInt = 0
 
+    def portable_options(self) -> dict[str, Any]:
+        """See `ComponentSpec.portable_options`."""
+        return portable_base_model(self.base_model)
+
     def all_settings(self) -> TopicSettings:
         """`settings`, with `topics` and `seed_words`."""
         outer = {"topics": self.topics, "seed_words": self.seed_words}
@@ -69,4 +74,6 @@ class TopicSpec(ComponentSpec):
     @model_validator(mode="after")
     def _check_settings(self) -> Self:
         self.all_settings()
+        if self.base_model and self.model == "lda":
+            raise ValueError('LDA has no use for a base_model. Set model to "clusters".')
         return self

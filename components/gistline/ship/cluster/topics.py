@@ -50,7 +50,7 @@ def train_topics_dask(
     sample = _take(parts, lengths, random_rows(rows, characters, sample_characters, seed))
     spec = make_spec(lang=lang, topics=topics, seed=seed, components=components)
     model = fit(Dataset.from_values(sample), spec)
-    if len(sample) < rows and model.topics and spec.topics:
+    if len(sample) < rows and model.topics and spec.topics and not model.topics.clusters:
         model.topics = _refined(model.topics, spec.topics.all_settings().seed_words, parts, sample)
         model.record = model.record.but(texts=rows, mean_characters=round(characters / rows))
     return to_pipeline(model)
