@@ -15,10 +15,13 @@ from sklearn.metrics import normalized_mutual_info_score
 
 import gistline
 from gistline.features.csr import CsrMatrix
+from gistline.models.encoder.fetching import MINILM
+from gistline.models.topics.clusters import Clusters
 from gistline.models.topics.lda import Lda
 from gistline.models.topics.model import TopicModel
 from gistline.models.topics.quality import coherence, perplexity, top_columns
 from gistline.recipes.imdb import TOPIC_TERMS, without_line_breaks
+from gistline.text.batch import Batch
 from gistline.text.lemmas import lemmatizer
 from gistline.workflow.storage import as_model
 
@@ -40,8 +43,8 @@ def fit_tomotopy(counts: csr_matrix, topics: int) -> Fitted:
     def infer(matrix: csr_matrix) -> np.ndarray:
         words = documents(matrix)
         shares = np.full((len(words), topics), 1 / topics)
-        docs = [model.make_doc(own) for own in words if own]
-        shares[[bool(own) for own in words]] = model.infer(docs, workers=2)[0]
+        docs = [model.make_doc(own) for text in words if text]
+        shares[[bool(text) for text in words]] = model.infer(docs, workers=2)[0]
         return shares
 
     model = tomotopy.LDAModel(k=topics, seed=0)
@@ -100,7 +103,9 @@ def contest(
             partial(gistline.train, train.texts, None, lang_of(name), topics, **options)
         )
         lda = cast(TopicModel, as_model(nlp).topics).lda
-        seen, unseen = (gistline.vectorize(nlp, own.texts, "topic_tagger") for own in (train, test))
+        seen, unseen = (
+            gistline.vectorize(nlp, part.texts, "topic_tagger") for part in (train, test)
+        )
         fits = {"Gistline": Fitted(seconds, lda.topic_terms(), partial(_infer_with, lda))}
         fits |= {peer: fitters[peer](seen, topics) for peer in peers}
         show(
@@ -141,6 +146,37 @@ def inference(data: Path) -> None:
     compare(f"Inference: {len(test) / ours:,.0f} texts/s", ours, "scikit-learn", theirs)
 
 
+def clusters(data: Path) -> None:
+    """Both sides are timed from raw text, and BERTopic is also timed on Gistline's vectors."""
+    from bertopic import BERTopic
+    from sentence_transformers import SentenceTransformer
+
+    train, test = load(data, "banking77")
+    labels, count = labels_of(train), len(train.label_counts())
+    fit = partial(gistline.train, lang="en", topic_model="clusters")
+    fit(test.texts[::10], topics=2)  # Loads the kernels.
+    seconds, nlp = timed(lambda: fit(train.texts, topics=count))
+    fitted = cast(Clusters, cast(TopicModel, as_model(nlp).topics).clusters)
+    encoding, vectors = timed(lambda: fitted.features.encode(Batch(train.texts))[:, 0])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    # UMAP compiles its kernels on first use, and has other ones from 4,096 texts on.
+    BERTopic().fit(train.texts[::2], vectors[::2])
+    peer = BERTopic(nr_topics=count + 1)  # Its outliers count as a topic.
+    clustering, (found, _) = timed(lambda: peer.fit_transform(train.texts, vectors))
+    assigned = peer.reduce_outliers(train.texts, found, strategy="embeddings", embeddings=vectors)
+    peer_encoding, _ = timed(lambda: SentenceTransformer(MINILM, device="cpu").encode(train.texts))
+    rows = {
+        "Gistline": (seconds, list(map(str, gistline.predict(nlp, train.texts).topic))),
+        "BERTopic, with its own encoding": (peer_encoding + clustering, found),
+        "BERTopic, with Gistline's encoding": (encoding + clustering, found),
+        "The same, with outliers assigned": (encoding + clustering, assigned),
+    }
+    show(f"banking77, {count} clusters", "fit, s", "its time / ours", "NMI")
+    for name, (time, topics) in rows.items():
+        agreement = normalized_mutual_info_score(labels, topics)
+        show(f"  {name}", time, f"{time / seconds:.1f}×", f"{agreement:.3f}")
+
+
 def _infer_with(lda: Lda, counts: csr_matrix) -> np.ndarray:
     return lda.infer(CsrMatrix.from_scipy(counts))
 
@@ -166,5 +202,6 @@ if __name__ == "__main__":
             "banking77": partial(contest, "banking77", (10, 77), three, {}),
             "hotels-zh": partial(contest, "hotels-zh", (10, 100), three, {}),
             "inference": inference,
+            "clusters": clusters,
         },
     )

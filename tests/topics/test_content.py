@@ -14,9 +14,14 @@ from gistline.runtime.spec import make_spec
 
 THINGS = [words[:5] for words in list(SUBJECTS.values())[:3]]
 LANGUAGES = {
-    "ja": ("眺め 温泉 布団|朝食 飲み物 野菜|手続き 予約 従業員", "{}も{}も広かったです。|{}や{}がありません。"),
-    "th": ("หน้าต่าง เตียง ห้องน้ำ|ผลไม้ กาแฟ ขนมปัง|พนักงาน บริการ กระเป๋า", "{}และ{}ดีมาก|{}กับ{}ไม่ดี"),
-    "vi": ("chất_lượng màu_sắc kích_thước|giao_hàng đóng_gói vận_chuyển|nhân_viên phục_vụ tư_vấn", "{} và {} rất|{} với {} không"),
+    "ja": ("眺め 温泉 布団|朝食 飲み物 野菜|手続き 予約 従業員",
+           "{}も{}も広かったです。|{}や{}がありません。"),
+    "th": ("หน้าต่าง เตียง ห้องน้ำ"
+           "|ผลไม้ กาแฟ ขนมปัง|พนักงาน บริการ กระเป๋า",
+           "{}และ{}ดีมาก|{}กับ{}ไม่ดี"),
+    "vi": ("chất_lượng màu_sắc kích_thước|giao_hàng đóng_gói vận_chuyển"
+           "|nhân_viên phục_vụ tư_vấn",
+           "{} và {} rất|{} với {} không"),
     "ko": ("배송 포장 물건|가격 할인 환불|상담 직원 답변", "{}도 {}이 너무 좋아요|{}은 {}을 그냥 그래요"),
     "zh": ("枕頭 房間 窗戶|咖啡 麵包 餐廳|態度 行李 電話", "我們覺得{}和{}很好|雖然{}但是{}還可以"),
 }  # fmt: skip
@@ -54,7 +59,7 @@ def test_links_handles_headers_negations_and_filler_are_no_terms():
 
 def test_the_stop_words_of_every_language_that_is_present_are_left_out():
     french = [["colis", "livreur", "camion", "paquet"]]
-    texts = sentences(THINGS, ["The {} and the {} were in the car"])
+    texts = sentences(THINGS, ["The {} and the {} were in the car", *["The {} was by the {}"] * 9])
     texts += sentences(french, ["Pourquoi est-ce que le {} est dans une {} pour nous ?"], 60)
     terms = set(train(texts, topics=4).topics.terms)
     assert terms == {"car", *french[0], *(word for words in THINGS for word in words)}

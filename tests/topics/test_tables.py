@@ -130,7 +130,8 @@ def test_the_span_chooses_the_period_and_empty_ones_are_kept(days, unit, periods
 @pytest.mark.parametrize(
     "cell",
     [
-        "2024-03-14", "2024-03-14T23:30:00-08:00", "2024/3/14 9:05", "14.03.2024", "3/14/24 9:05 PM",
+        "2024-03-14", "2024-03-14T23:30:00-08:00", "2024/3/14 9:05", "14.03.2024",
+        "3/14/24 9:05 PM",
         "14 March 2024", "Mar 14th, 2024", "14-Mar-24", "Thu Mar 14 23:30:00 +0000 2024",
         "2024年3月14日", "20240314", 45365, 45365.75, "1710410400", 1710410400000,
         datetime.datetime(2024, 3, 14, 23), "Thu, 14 Mar 2024 10:00:00 EST",
@@ -155,7 +156,9 @@ def test_ambiguous_dates_are_asked_about():
 def test_the_report_has_the_same_tables_and_says_what_it_computed(survey, tmp_path):
     options = ["--text", "text", "--label", "mood", "--by", "region", "--over", "day"]
     out = run("report", *survey, *options, "-o", tmp_path / "report.html").out
-    gap = re.search(r'widest gap between .* is in "(.*?)": (\d+)% of its texts are labelled "angry"', out)
+    gap = re.search(
+        r'widest gap between .* is in "(.*?)": (\d+)% of its texts are labelled "angry"', out
+    )
     assert gap[1].split(", ")[0] in SUBJECTS["film"] and 70 < int(gap[2]) < 90
     assert 'The widest gap is in "north"' in out and " rises, " in out
     page = lxml.html.parse(tmp_path / "report.html").getroot()

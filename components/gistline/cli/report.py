@@ -1,5 +1,6 @@
 """`gistline report`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from typer import Option
 from gistline.cli.arguments import Data, GpuId, Model, choose_device
 from gistline.cli.printing import say
 from gistline.cli.reading import reads_data
+from gistline.cli.topics import By, DateOrder, Over
 from gistline.data.options import ReadOptions
 
 
@@ -24,6 +26,9 @@ def report(
         Path | None, Option(help="Also save each chart in this folder, as a PNG file.")
     ] = None,
     title: Annotated[str | None, Option(help="The page's heading.")] = None,
+    by: By = None,
+    over: Over = None,
+    date_order: DateOrder = None,
     gpu_id: GpuId = -1,
 ) -> None:
     """Write one HTML page on a pipeline's scores, reasons, mistakes and topics."""
@@ -33,7 +38,7 @@ def report(
 
     choose_device(gpu_id)
     nlp = load(model)
-    dataset = read_test_rows(nlp, data, reading)
+    dataset = read_test_rows(nlp, data, replace(reading, keep=tuple(filter(None, [by, over]))))
     name = Path(model).absolute().name
     findings = write_report(
         nlp,
@@ -44,6 +49,9 @@ def report(
         title=title,
         model_name=name,
         inputs=data,
+        by=by,
+        over=over,
+        date_order=date_order,
     )
     for finding in findings:
         say(f"{finding.headline} {finding.detail}".replace("“", '"').replace("”", '"'))

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from gistline.report.contents import Contents
 from gistline.report.figures import BLUE, new_chart, tick_label
 from gistline.report.terms import ANY_LENGTH, MOST_LABELS, Terms
-from gistline.workflow.topics import Topic
+from gistline.workflow.themes import Topic
 
 _MOST_PANELS = 12
 _TOPICS_A_PANEL = 50
@@ -43,11 +43,11 @@ def _terms(terms: Terms) -> Figure:
 
 
 def _topics(topics: Sequence[Topic]) -> Figure:
-    bars = [(f"{topic.id}: {topic.name}", topic.weight) for topic in topics]
+    bars = [(topic.name, topic.size) for topic in topics]
     starts = range(0, len(bars), _TOPICS_A_PANEL)
     figure, panels = _panels(len(starts), 2, min(len(bars), _TOPICS_A_PANEL), 5.5)
     for axes, start in zip(panels, starts, strict=True):
-        _bars(axes, bars[start : start + _TOPICS_A_PANEL]).set_xlabel("Share of the words")
+        _bars(axes, bars[start : start + _TOPICS_A_PANEL]).set_xlabel("Share of the texts")
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=1))
     return figure

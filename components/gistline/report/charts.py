@@ -20,6 +20,7 @@ from gistline.report.figures import (
 )
 from gistline.report.scores import Scores
 from gistline.report.terms import MOST_LABELS
+from gistline.report.topics import topics_over_time
 from gistline.report.tuning import Tuning
 
 _MOST_NUMBERED_SIDE = 14
@@ -35,6 +36,8 @@ def page_charts(contents: Contents) -> dict[str, Figure]:
             charts |= {"calibration": _calibration(scores), "coverage": _coverage(scores)}
         if scores.evaluation.confusion:
             charts["confusion"] = _confusion(scores)
+    if timeline := contents.themes.timeline:
+        charts["topics-over-time"] = topics_over_time(contents.themes.with_other, timeline)
     if tuning := contents.tuning:
         charts |= {"tuning-heat-map": _heat_map(tuning), "tuning-box-plot": _box_plot(tuning)}
     if curve := contents.training.learning_curve:

@@ -20,7 +20,8 @@ from gistline.runtime.model import Model
 from gistline.runtime.record import TrainingRecord
 from gistline.text.corpus import Corpus
 from gistline.workflow.audit import conflicts
-from gistline.workflow.topics import Topic, describe_dataset
+from gistline.workflow.themes import Topic, TopicList
+from gistline.workflow.topics import NO_QUESTIONS, Questions, describe_dataset
 
 
 class DataSummary(NamedTuple):
@@ -61,18 +62,23 @@ class Contents:
     terms: dict[str, Terms]
     extremes: dict[str, list[tuple[str, float]]]
     topics: list[Topic]
-    """The heaviest first."""
+    """The largest first, and "other" last."""
+    themes: TopicList
+    """The same topics by id, with their tables."""
     tuning: Tuning | None
 
 
-def gather(model: Model, dataset: Dataset, tuning: Path | None) -> Contents:
+def gather(
+    model: Model, dataset: Dataset, tuning: Path | None, questions: Questions = NO_QUESTIONS
+) -> Contents:
     """Measure everything that applies to this model and this data."""
     if not len(dataset):
         raise GistlineError("There are no texts to report on. Give at least one.")
     table = read_tuning(tuning) if tuning else None
     ngrams, data = model.ngrams, _summarize(dataset)
     scores = measure_scores(model, dataset) if model.decision and data.label_counts else None
-    topics = describe_dataset(model, dataset, words=15) if model.topics else []
+    has_topics = model.topics or questions.columns  # Without topics, the questions are refused.
+    topics = describe_dataset(model, dataset, questions, words=15) if has_topics else TopicList()
     seen = was_trained_on(dataset.texts, model.record.fingerprint)
     unseen_scores = scores.evaluation if scores and not seen else None
     return Contents(
@@ -87,7 +93,8 @@ def gather(model: Model, dataset: Dataset, tuning: Path | None) -> Contents:
         mistakes=confident_mistakes(model, scores.evaluation) if scores else [],
         terms=terms_by_length(ngrams, model.record.label_counts) if ngrams else {},
         extremes=extreme_terms(model, dataset.texts),
-        topics=sorted(topics, key=lambda topic: -topic.weight),
+        topics=sorted(topics.with_other, key=lambda topic: (topic.id is None, -topic.size)),
+        themes=topics,
         tuning=table,
     )
 

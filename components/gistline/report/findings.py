@@ -10,6 +10,7 @@ from gistline.report.contents import Contents
 from gistline.report.phrasing import percent, quoted
 from gistline.report.scores import Scores
 from gistline.report.terms import ANY_LENGTH
+from gistline.report.topics import topic_findings
 
 _FEW_TEXTS = 100
 _FEWEST_TO_JUDGE_A_LABEL = 10
@@ -126,20 +127,8 @@ def _terms(contents: Contents) -> Iterator[Finding]:
 
 
 def _topics(contents: Contents) -> Iterator[Finding]:
-    if not contents.topics:
-        return
-    largest = contents.topics[0]
-    detail = f"The largest, {quoted(largest.name)}, has {largest.weight:.0%} of the words."
-    if leaning := [topic for topic in contents.topics if topic.leans and topic.leans[0].low > 1]:
-        topic = max(leaning, key=lambda topic: topic.leans[0].share - topic.leans[0].overall)
-        entry = topic.leans[0]
-        named = f"The most one-sided is {quoted(topic.name)}"
-        detail += (
-            f" {'It is also the most one-sided' if topic is largest else named}: "
-            f"{entry.share:.0%} {quoted(entry.group)}, against {entry.overall:.0%} overall."
-        )
-    headline = f"The texts fall into {counted(len(contents.topics), 'topic')}."
-    yield Finding("note", headline, detail, "topics")
+    for finding in topic_findings(contents.themes) if contents.themes else ():
+        yield Finding(*finding, "topics")
 
 
 def _data(contents: Contents) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from gistline.report.figures import chart_style, save_images
 from gistline.report.findings import Finding, findings
 from gistline.report.page import Heading, render
 from gistline.workflow.storage import AnyModel, as_model
+from gistline.workflow.topics import Questions
 
 
 def write_report(
@@ -27,6 +28,9 @@ def write_report(
     title: str | None = None,
     model_name: str | None = None,
     inputs: Iterable[PathLike] = (),
+    by: str | None = None,
+    over: str | None = None,
+    date_order: str | None = None,
 ) -> list[Finding]:
     """Write the report on `nlp` and `dataset` to `path`, and return its leading findings.
 
@@ -34,6 +38,7 @@ def write_report(
     charts: A folder in which to save every chart as a PNG file as well.
     model_name: For the heading. By default, the name of the folder that spaCy loaded it from.
     inputs: The data's files, which the heading names and the report must not replace.
+    by, over: Columns of `dataset`, read with `keep`, to count the topics by group and over time.
     """
     inputs = list(inputs)
     heading = Heading(
@@ -47,7 +52,7 @@ def write_report(
     if images:
         images.check(images.recorded_files())
     with output_file(path, inputs) as draft:
-        contents = gather(as_model(nlp), dataset, tuning)
+        contents = gather(as_model(nlp), dataset, tuning, Questions(by, over, date_order))
         found = findings(contents)
         with chart_style():
             figures = page_charts(contents)

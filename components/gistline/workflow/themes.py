@@ -67,7 +67,9 @@ class TopicList(list[Topic]):
     """
 
     other: Topic | None = None
+    labels: Breakdown | None = None
     groups: Breakdown | None = None
+    """By the column that was asked for, or else the same table as `labels`."""
     predicted: Breakdown | None = None
     timeline: Timeline | None = None
     caution: str | None = None

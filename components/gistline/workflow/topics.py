@@ -154,9 +154,11 @@ def _measure(
     names, count = prediction.topic_names, len(topics) + 1
     places: dict[str | None, int] = {name: place for place, name in enumerate([*names, None])}
     leading = np.array([places[name] for name in prediction.topic])
-    if any(groups):
-        title = questions.by or dataset.label_column or "label"
-        topics.groups = Breakdown.of(title, leading, count, groups)
+    if any(dataset.labels):
+        title = dataset.label_column or "group"
+        topics.groups = topics.labels = Breakdown.of(title, leading, count, dataset.labels)
+    if questions.by:
+        topics.groups = Breakdown.of(questions.by, leading, count, groups)
     if any(prediction.predicted):
         labels = [[row] if isinstance(row, str) else row or () for row in prediction.predicted]
         topics.predicted = Breakdown.of("predicted label", leading, count, labels)
@@ -174,9 +176,9 @@ def _measure(
 
 
 def _groups(dataset: Dataset, by: str | None) -> list[Any]:
-    """For each text its groups: its labels, or its cell of the column `by` as it is typed."""
+    """For each text its one group, which is its cell of the column `by` as it is typed."""
     if by is None:
-        return dataset.labels
+        return []
     groups = [(cell_text(cell).strip() or _BLANK,) for cell in dataset.columns[by]]
     if (count := len(set(groups))) > _MOST_GROUPS:
         raise GistlineError(
