@@ -43,7 +43,7 @@ def fit_tomotopy(counts: csr_matrix, topics: int) -> Fitted:
     def infer(matrix: csr_matrix) -> np.ndarray:
         words = documents(matrix)
         shares = np.full((len(words), topics), 1 / topics)
-        docs = [model.make_doc(own) for text in words if text]
+        docs = [model.make_doc(text) for text in words if text]
         shares[[bool(text) for text in words]] = model.infer(docs, workers=2)[0]
         return shares
 

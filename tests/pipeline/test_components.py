@@ -89,9 +89,9 @@ def test_an_added_stop_word_holds_in_its_own_pipeline_only(nlp, tmp_path):
 
 def test_consumers_follow_the_components_before_them():
     config = {"lemma_normalizer": {"mode": "porter"}, "stopword_filter": {"add": ["pizza"]}}
-    terms = gistline.train(*reviews(200), components=config).get_pipe("topic_tagger").terms
-    assert "batteri" in nlp.get_pipe("topic_tagger").fitted.counter.terms
-    assert "pizza" not in terms
+    tagger = gistline.train(*reviews(200), components=config).get_pipe("topic_tagger")
+    assert "batteri" in tagger.fitted.counter.terms and "battery" in tagger.terms
+    assert "pizza" not in tagger.terms
 
 
 def test_lemmas_by_part_of_speech_reach_training_and_prediction():
