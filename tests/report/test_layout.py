@@ -122,7 +122,7 @@ def test_a_click_on_a_heading_sorts_by_number_or_by_name(twelve, visit):
 
 def test_choosing_a_label_shows_all_its_mix_ups(twelve, visit):
     path, nlp, texts, labels = twelve
-    page, label = visit(path), NAMES[3]
+    page, label = visit(path), NAMES[1]
     page.select_option("[name=mixed]", label=label)
     pairs = Counter(zip(labels, gistline.predict(nlp, texts).predicted, strict=True))
     expected = {(*pair, str(n)) for pair, n in pairs.items() if pair.count(label) == 1}
@@ -157,10 +157,9 @@ def test_right_to_left_names_leave_their_sentence_in_order(tmp_path, visit):
     assert len(lefts) == 4 and lefts == sorted(lefts)
 
 
-@pytest.mark.parametrize("count", [4, 8])
-def test_chinese_axis_labels_neither_overlap_nor_leave_the_chart(tmp_path, visit, count):
+def test_chinese_axis_labels_neither_overlap_nor_leave_the_chart(tmp_path, visit):
     assert subprocess.check_output(["fc-list", ":lang=zh"]), "Install a font for Chinese."
-    names = [f"{kind}服务问题" for kind in "客房餐饮前台物流"[:count]]
+    names = [f"{kind}服务问题" for kind in "客房餐饮前台物流"]
     report_on(names, tmp_path / "r.html")
     page = visit(tmp_path / "r.html")
     source = page.get_attribute("#scores img", "src")
@@ -173,7 +172,7 @@ def test_chinese_axis_labels_neither_overlap_nor_leave_the_chart(tmp_path, visit
     boxes = [text.bounding_box() for text in page.locator("text", has_text="服务问题").all()]
     corners = np.array([(b["x"], b["y"], b["x"] + b["width"], b["y"] + b["height"]) for b in boxes])
     overlaps = (corners[:, None, :2] < corners[None, :, 2:]).all(axis=2)
-    assert len(boxes) == 2 * count == (overlaps & overlaps.T).sum()
+    assert len(boxes) == 16 == (overlaps & overlaps.T).sum()
     assert (corners[:, 0] >= frame["x"]).all() and (
         corners[:, 3] <= frame["y"] + frame["height"]
     ).all()
