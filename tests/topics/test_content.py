@@ -89,7 +89,7 @@ def test_a_rare_seeded_topic_stays_small_and_sizes_follow_the_texts():
     model = train(texts, topics=5, seed_words={"Wifi": ["wifi"]}, settings={"max_doc_share": 1})
     sizes = Counter(model.predict(texts).topic)
     assert 25 <= sizes["Wifi"] <= 45
-    assert model.topics.lda.alpha.max() > 5 * model.topics.lda.alpha[0]
+    assert model.topics.lda.alpha.max() > 2 * model.topics.lda.alpha[0]
 
 
 def test_a_text_that_only_brushes_a_topic_gets_none():

@@ -15,6 +15,7 @@ from gistline.report.phrasing import quoted
 from gistline.workflow.themes import Topic, TopicList
 
 _MOST_LINES, _MOST_CHANGES = 6, 3
+_FEWEST_TEXTS = 20
 
 
 def topic_findings(topics: TopicList) -> Iterator[tuple[Literal["note", "warning"], str, str]]:
@@ -41,7 +42,9 @@ def topics_over_time(topics: list[Topic], timeline: Timeline) -> Figure:
     """The shares of the topics that rise or fall, and then of the largest."""
     figure, axes = new_chart(7.5, 4.2)
     table = timeline.table
-    shares = np.where(table.group_sizes, table.shares_of_groups, np.nan)
+    # The shares of a period with a handful of texts swing so widely that they would hide the rest.
+    enough = min(_FEWEST_TEXTS, table.group_sizes.max() / 10)
+    shares = np.where(table.group_sizes >= enough, table.shares_of_groups, np.nan)
     order = sorted(range(len(topics)), key=lambda at: (not topics[at].trend, -topics[at].size))
     order = order[:_MOST_LINES]
     lines = [

@@ -11,7 +11,7 @@ import numpy as np
 from gistline.errors import GistlineError
 from gistline.text.cleaning import fold
 from gistline.text.filler import FILLER, SUBJECT_WORDS
-from gistline.text.language import identify_language
+from gistline.text.language import english_share, identify_language
 from gistline.text.stopwords import in_every_script, negations, stop_list
 from gistline.text.tokens import tokenize
 from gistline.text.view import Normalization
@@ -25,6 +25,7 @@ _FEWEST_WORDS = 4
 _STOP_WORD_SHARE = 0.2
 # A language is present if this share of the sampled texts are in it, and at least two.
 _PRESENT_SHARE = 0.03
+_SURELY_ENGLISH = 0.8
 _FRAGMENT = re.compile(
     "[\u3041-\u309f]{1,2}|[ぁぃぅぇぉっゃゅょんー].*|[\u30a0-\u30ff]"  # Japanese: kana, verbs
     "|[\u3041-\u309f]*(?:ま[せすし]|です|でし|し[たてま]|っ[たて]|りま)[\u3041-\u309f]*"
@@ -76,6 +77,8 @@ def _foreign_stop_words(normalization: Normalization, texts: Sequence[str]) -> s
         for words in words_by_text
         if len(words) >= _FEWEST_WORDS and not _is_in(words, normalization.stop_words, 2)
     ]
+    if normalization.lang == "en":  # Terse English has few stop words too.
+        doubtful = [words for words in doubtful if english_share(words) < _SURELY_ENGLISH]
     if len(doubtful) < enough:
         return set()  # This spares loading the detector, which takes most of a second.
     by_language = defaultdict(list)

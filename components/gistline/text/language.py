@@ -38,7 +38,7 @@ def detect_language(texts: Sequence[str]) -> str:
         share = _stop_word_share(words, code)
     except GistlineError:
         # The detector says "zxx" of codes, and may take English keywords for a rare language.
-        is_english = code == "zxx" or _english_share(words) >= _MOSTLY_ENGLISH
+        is_english = code == "zxx" or english_share(words) >= _MOSTLY_ENGLISH
         return "en" if joined.isascii() and is_english else "xx"
     # Keywords and codes in plain letters have no grammar to tell a language by.
     return "en" if joined.isascii() and share < _SOME_GRAMMAR else code
@@ -64,7 +64,7 @@ def language_stop_words(lang: str) -> Collection[str]:
         ) from None
 
 
-def _english_share(words: list[str]) -> float:
+def english_share(words: list[str]) -> float:
     """The share of the words without digits that the English dictionary has."""
     from simplemma import is_known
 

@@ -17,7 +17,7 @@ from gistline.features.spilling import spilled
 from gistline.models.topics.choosing import Attempt, choose_count
 from gistline.models.topics.lda import Lda, has_settled
 from gistline.models.topics.model import TopicModel
-from gistline.models.topics.naming import NAME_CANDIDATES, most_relevant, name_topics
+from gistline.models.topics.naming import name_topics
 from gistline.models.topics.quality import coherence, too_few_texts, top_columns
 from gistline.models.topics.seeds import Seeds, texts_with
 from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings, TopicSpec
@@ -82,7 +82,7 @@ def fit_topics(
         lda = _words_of_clusters(counts, clusters, vectors, settings)
     if caution := too_few_texts(len(corpus), lda.topics):
         logger.warning(caution)
-    spellings = find_spellings(counter, sample, np.unique(most_relevant(lda, NAME_CANDIDATES)))
+    spellings = find_spellings(counter, sample, lda)
     model = named_model(counter, lda, seeds, counts, spellings, clusters)
     return replace(model, attempts=tuple(attempts))
 

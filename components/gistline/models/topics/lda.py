@@ -65,7 +65,7 @@ class Lda:
     ) -> None:
         """Improve the topics until they settle. `constrain` may edit the counts after each pass.
 
-        learn_alpha: Share the sum of `alpha` among the topics by how many texts use each.
+        learn_alpha: Share the sum of `alpha` among the topics by how widely each is used.
         """
         by_term, text_counts = counts.transposed(), self._blank_texts(counts)
         with shared_threads():
@@ -110,9 +110,12 @@ class Lda:
         _update(_Side(by_term, term_counts, texts, constants, 1, _TEXT_DISCOUNT))
 
     def _learn_alpha(self, text_counts: np.ndarray) -> None:
-        """A text counts once for a topic that has a word or more of it, and else in part."""
+        """A text counts once for a topic that has a word or more of it, and else in part.
+
+        The square root keeps small topics alive. Without it they lose coherence.
+        """
         sample = text_counts[:: len(text_counts) // _TEXTS_FOR_THE_PRIOR + 1, : self.topics]
-        users = np.minimum(sample, 1).sum(axis=0, dtype=np.float64) + 1
+        users = np.sqrt(np.minimum(sample, 1).sum(axis=0, dtype=np.float64) + 1)
         self.alpha = self.alpha.sum() * users / users.sum()
 
     def _blank_texts(self, counts: CsrMatrix) -> np.ndarray:

@@ -66,7 +66,7 @@ class TopicModel:
 
     @cached_property
     def terms(self) -> list[str]:
-        """The words and phrases that topics are made of, as the texts spell them."""
+        """The words and phrases of the topics. The leading ones are as the texts spell them."""
         return [self.spellings.get(term, term) for term in self.counter.terms]
 
     @property

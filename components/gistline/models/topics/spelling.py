@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gistline.features.counter import TermCounter
+from gistline.models.topics.lda import Lda
+from gistline.models.topics.naming import NAME_CANDIDATES, most_relevant
 from gistline.text.batch import Batch
 from gistline.text.characters import is_unspaced
 from gistline.text.cleaning import fold
@@ -14,6 +16,7 @@ from gistline.text.corpus import Corpus
 from gistline.text.tokens import Tokens
 
 _BATCHES = 8
+_SPELLED_TERMS = 50
 _LEMMA_SHARE = 0.25
 """A word is shown as its lemma if at least this share of its uses are spelled so."""
 _USES_IN_CONTEXT = 24
@@ -22,20 +25,22 @@ _THAI_AM = "\u0e4d\u0e32", "\u0e33"
 _VERB_PARTICLES = ("up", "out", "off", "down")
 
 
-def find_spellings(counter: TermCounter, corpus: Corpus, leading: np.ndarray) -> dict[str, str]:
-    """For each term that is usually spelled otherwise, that spelling.
+def find_spellings(counter: TermCounter, corpus: Corpus, lda: Lda) -> dict[str, str]:
+    """The usual spelling of each topic's most relevant terms, where that is not the term itself.
 
-    leading: The columns that may name a topic. They also get the neighbours that they mostly have.
+    The terms that may name a topic also get the neighbours that they mostly have.
     """
     view = counter.vocabulary.view
     if view.is_textbook:
         return {}
+    ranked = most_relevant(lda, _SPELLED_TERMS)
+    spelled, leading = np.unique(ranked), np.unique(ranked[:, :NAME_CANDIDATES])
     forms: dict[int, Counter[str]] = defaultdict(Counter)
     contexts: dict[int, list[tuple[str, str]]] = defaultdict(list)
     batches = corpus.batches[:: len(corpus.batches) // _BATCHES + 1]
     for batch in batches:
         tokens = batch.tokens(view.stream.replace("lemmas", view.normalization.word_rule))
-        ends, columns = _uses(counter, batch)
+        ends, columns = _uses(counter, batch, spelled)
         starts = ends + 1 - counter.lengths[columns]
         for column, form, count in _distinct_forms(tokens, starts, ends, columns):
             forms[column][form] += count
@@ -52,10 +57,10 @@ def find_spellings(counter: TermCounter, corpus: Corpus, leading: np.ndarray) ->
     return spellings
 
 
-def _uses(counter: TermCounter, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-    """The last token of each use of a term, and the term's column."""
+def _uses(counter: TermCounter, batch: Batch, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The last token of each use of a wanted term, and the term's column."""
     columns = counter.columns_of(counter.find(batch)[0]).max(axis=0)
-    ends = np.flatnonzero(columns >= 0)
+    ends = np.flatnonzero(np.isin(columns, wanted, kind="table"))
     return ends, columns[ends]
 
 
