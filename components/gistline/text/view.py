@@ -73,7 +73,8 @@ class Normalization:
     def from_json(cls, saved: dict[str, Any]) -> Self:
         """A rule that an older format lacks is read as off."""
         lists = {name: frozenset(saved.get(name, ())) for name in _WORD_LISTS}
-        return cls(**dict.fromkeys(_RULES, False) | saved | lists)
+        values: dict[str, Any] = dict.fromkeys(_RULES, False) | saved | lists
+        return cls(**values)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(?:([.,])([0-9]+))?")
 _NARROWEST, _WIDEST, _MEASURED_ROWS = 8, 60, 200
 # Excel has no earlier dates.
 _FIRST_YEAR = 1900
-HEADER_STYLE = {"bold": True, "bg_color": "#E8EEF7", "bottom": 1}
+HEADER_STYLE: dict[str, Any] = {"bold": True, "bg_color": "#E8EEF7", "bottom": 1}
 _ADVICE = "Write .csv, .jsonl or .parquet instead."
 
 

@@ -60,7 +60,8 @@ class Clusters:
     @classmethod
     def from_state(cls, state: dict[str, Any], topics: int) -> Self:
         """The inverse of `to_state`, for a model with this many topics."""
-        clusters = cls(**state | {"features": Features.from_state(state["features"])})
+        values: dict[str, Any] = state | {"features": Features.from_state(state["features"])}
+        clusters = cls(**values)
         shape = len(clusters.topics), int(np.prod(clusters.features.shape))
         require(clusters.centres.shape == clusters.weights.T.shape == shape, "clusters")
         require(clusters.biases.shape == shape[:1], "clusters' biases")

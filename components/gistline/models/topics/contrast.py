@@ -86,7 +86,7 @@ class Breakdown:
 
         total, counts = self.topic_sizes.sum(), self.counts
         rows, columns = np.broadcast_arrays(self.topic_sizes[:, None], self.group_sizes)
-        limit = self.error_rate / 2 / max(np.count_nonzero(rows * columns), 1)
+        limit = self.error_rate / 2 / max(int(np.count_nonzero(rows * columns)), 1)
         is_above = counts * total > rows * columns
         # A tail is at least as likely as its end, so this quick test leaves few cells for the slow.
         rare = np.nonzero(hypergeom.logpmf(counts, total, rows, columns) < np.log(limit))

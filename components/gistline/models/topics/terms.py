@@ -151,7 +151,7 @@ def _are_filler_tags(counter: TermCounter, counts: CsrMatrix, corpus: Corpus) ->
     if tags:
         common = np.flatnonzero(counts.doc_freq() > _SHARE_LIMITS[0] * counts.height)
         starts, totals = (
-            {counter.term(column)[:_TAG_START] for column in common},
+            {counter.term(column)[:_TAG_START] for column in common.tolist()},
             counts.column_sums(),
         )
         for column, term in enumerate(counter.terms):

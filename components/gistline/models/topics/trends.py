@@ -48,7 +48,7 @@ class Timeline:
         distinct = sorted({day for day in days if day})
         unit = _unit(distinct)
         periods = {day: _period(day, unit) for day in distinct}
-        groups = [day and (periods[day],) for day in days]
+        groups = [(periods[day],) if day else None for day in days]
         table = Breakdown.of(title, topics, topic_count, groups, _periods(distinct, unit))
         # Single periods and trends are both tested, so each gets half of the error rate.
         table = replace(table, error_rate=ERROR_RATE / 2)
