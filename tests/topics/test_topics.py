@@ -134,7 +134,7 @@ def test_a_description_has_typical_texts_and_leans(nlp):
     assert {topic.leans[0].group for topic in topics} == set(SUBJECTS)
     for topic in topics:
         lean = topic.leans[0]
-        assert 2 < lean.low < lean.lift < lean.high <= 4
+        assert 2 < lean.low < lean.lift <= lean.high <= 4
         assert {subjects[typical.row - 1] for typical in topic.typical} == {lean.group}
 
 

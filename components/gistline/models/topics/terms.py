@@ -150,10 +150,8 @@ def _are_filler_tags(counter: TermCounter, counts: CsrMatrix, corpus: Corpus) ->
     is_tag = np.zeros(counts.width, bool)
     if tags:
         common = np.flatnonzero(counts.doc_freq() > _SHARE_LIMITS[0] * counts.height)
-        starts, totals = (
-            {counter.term(column)[:_TAG_START] for column in common.tolist()},
-            counts.column_sums(),
-        )
+        starts = {counter.term(column)[:_TAG_START] for column in common.tolist()}
+        totals = counts.column_sums()
         for column, term in enumerate(counter.terms):
             is_tag[column] = term[:_TAG_START] in starts and tags[term] > totals[column] / 2
         is_tag[common] = False  # The limit on a term's share of texts decides about these.
