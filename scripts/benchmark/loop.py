@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from encoder import shuffled
+from encoder import few_rows, shuffled
 from harness import labels_of, load, run_sections, show
 from sklearn.metrics import roc_auc_score
 
@@ -82,6 +82,21 @@ def unseen_intents(data: Path) -> None:
         show(model, *(roc_auc_score(is_known, by) for by in (found.familiarity, found.confidence)))
 
 
+def teaching(data: Path) -> None:
+    """Accuracy of n-grams on a few labels, of the encoder, and of n-grams on its answers too."""
+    show("corpus", "ngrams", "encoder", "taught")
+    for name in ("sentences", "banking77"):
+        train, test = load(data, name)
+        few = few_rows(train, 0)
+        teacher, given = _train(few, "encoder"), dict(zip(few.texts, labels_of(few), strict=True))
+        guesses = gistline.predict(teacher, train.texts).predicted
+        labels = [given.get(text, guess) for text, guess in zip(train.texts, guesses, strict=True)]
+        models = _train(few, "ngrams"), teacher, gistline.train(train.texts, labels, topics=0)
+        show(
+            name, *(gistline.evaluate(nlp, test.texts, labels_of(test)).accuracy for nlp in models)
+        )
+
+
 def _train(dataset: Dataset, model: str) -> Any:
     return gistline.train(dataset.texts, labels_of(dataset), topics=0, model=model)
 
@@ -97,5 +112,5 @@ def _at_precision(nlp: Any, test: Dataset) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    sections = (names, suggestions, doubt, precision, unseen_intents)
+    sections = (names, suggestions, doubt, precision, unseen_intents, teaching)
     run_sections(__doc__, {section.__name__: section for section in sections})
