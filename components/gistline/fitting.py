@@ -56,7 +56,7 @@ def fit(
         logger.info(
             "Training %s on %s texts",
             spec.classifier.component,
-            f"{len(task.corpus) or len(corpus):,}",
+            f"{len(corpus if spec.classifier.class_names else task.corpus):,}",
         )
         classifier = spec.classifier.classifier_type().fit(task, spec.classifier)
     if spec.topics:

@@ -35,13 +35,10 @@ def suggestions(data: Path) -> None:
     train, test = load(data, "banking77")
     labels, classes = labels_of(train), list(train.label_counts())
     batches: list[Any] = []
-    show("labels", "test accuracy", "own estimate")
+    show("labels", "test accuracy")
     for number in range(_BATCHES + 1):
         nlp = gistline.train(train.texts, classes=classes, corrections=batches, lang="en", topics=0)
-        estimate = nlp.meta["gistline"].get("held_out", {}).get("accuracy", "")
-        show(
-            number * _BATCH, gistline.evaluate(nlp, test.texts, labels_of(test)).accuracy, estimate
-        )
+        show(number * _BATCH, gistline.evaluate(nlp, test.texts, labels_of(test)).accuracy)
         if number < _BATCHES:
             batches.append(gistline.suggest(nlp, train.texts, _BATCH, corrections=batches))
             for row in batches[-1]:

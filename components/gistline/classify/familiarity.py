@@ -18,6 +18,8 @@ UNFAMILIAR_SHARE = 0.03
 """Of new texts like the training texts, at most about this share is marked as unfamiliar."""
 _UNUSUAL_PERCENTILE = 2
 _SURELY_ENOUGH = 0.8
+_SURELY_FAMILIAR = 0.9
+"""Long texts have nearly equal shares, so a few new names would put one below all the others."""
 
 
 def content_flags(vocabulary: Vocabulary) -> np.ndarray:
@@ -52,6 +54,7 @@ def held_out_shares(vocabulary: Vocabulary, corpus: Corpus, min_docs: int) -> np
     """The known share that each training text would have if training had left it out.
 
     A word is known from `min_docs` texts on. Copies of a text count once, and blank texts never.
+    No share is given as more than `_SURELY_FAMILIAR`.
     """
     streams = in_parallel(vocabulary.encode, corpus.batches)
     counts, (copies, bounds) = np.ones(len(corpus), bool), corpus.copy_sets
@@ -68,7 +71,7 @@ def held_out_shares(vocabulary: Vocabulary, corpus: Corpus, min_docs: int) -> np
         without_itself = TermIds(new_ids[stream.ids], stream.offsets)
         return known_shares(without_itself, flags)[np.diff(stream.offsets) > 0]
 
-    return np.concatenate(in_parallel(shares, streams))
+    return np.concatenate(in_parallel(shares, streams)).clip(max=_SURELY_FAMILIAR)
 
 
 @kernel

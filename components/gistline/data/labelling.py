@@ -136,7 +136,7 @@ def settle_labels(
     if not options.checked_labels:
         check_classes(labels, f'{names}: the column "{dataset.label_column}"', options.known_labels)
     if 0 < labels.count(None) < len(labels):
-        notes.append(f"No label on {counted(labels.count(None), 'row')}, kept for topics only.")
+        notes.append(f"No label on {counted(labels.count(None), 'row')}, kept as unlabelled text.")
     return kept
 
 

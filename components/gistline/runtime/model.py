@@ -110,7 +110,7 @@ class Model:
             min_confidence = self._required_cut_off(precision)
         least = self.classifier.readout.least_familiar if self.classifier else 0.0
         decision = self.decision
-        return decision and Policy(decision, least, min_confidence, precision is not None)
+        return Policy(decision, least, min_confidence, precision is not None) if decision else None
 
     def _required_cut_off(self, precision: float) -> float:
         if not 0 < precision < 1:

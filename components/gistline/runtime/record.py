@@ -27,9 +27,7 @@ class TrainingRecord(Options):
     label_map: dict[str, str] = {}  # noqa: RUF012
     drop_labels: tuple[str, ...] = ()
     fingerprint: str | list[int] | None = None
-    """Tells whether other texts are the training texts. See `data.fingerprint`."""
-    labelled_fingerprint: str | None = None
-    """The same of the labelled texts alone, if others had no label."""
+    """Tells whether other texts are the labelled training texts. See `data.fingerprint`."""
     last_batch: dict[str, int] | None = None
     """Of the scored "texts", how many the last corrections "fixed", and how many they "broke"."""
     learning_curve: list[dict[str, Any]] | None = None
@@ -40,7 +38,6 @@ class TrainingRecord(Options):
     def of(cls, dataset: Dataset, reading: ReadOptions) -> Self:
         """The record of training on `dataset`, which was read with these options."""
         labelled = list(compress(dataset.texts, (row is not None for row in dataset.labels)))
-        is_partial = 0 < len(labelled) < len(dataset)
         return cls(
             texts=len(dataset),
             mean_characters=round(sum(map(len, dataset.texts)) / len(dataset)),
@@ -51,8 +48,7 @@ class TrainingRecord(Options):
             label_separator=reading.label_separator,
             label_map=dict(reading.label_map),
             drop_labels=reading.drop_labels,
-            fingerprint=fingerprint(dataset.texts),
-            labelled_fingerprint=fingerprint(labelled) if is_partial else None,
+            fingerprint=fingerprint(labelled),
         )
 
     @classmethod

@@ -33,9 +33,10 @@ _ROWS_FOR_ONE_ROUND = 500
 _FEWEST_ROWS_FOR_A_CURVE, _FEWEST_RANDOM_ROWS = 40, 10
 
 
-def can_be_scored(dataset: Dataset) -> bool:
-    """Whether enough labelled rows are left, once those that were picked are set aside."""
-    return not dataset.picked or len(_scored(dataset)) >= _FEWEST_RANDOM_ROWS
+def can_be_scored(dataset: Dataset, spec: Spec) -> bool:
+    """Whether a model of class names or of picked rows has enough other labelled rows."""
+    is_starting = dataset.picked or (spec.classifier and spec.classifier.class_names)
+    return not is_starting or len(_scored(dataset)) >= _FEWEST_RANDOM_ROWS
 
 
 def wants_cross_validation(dataset: Dataset, spec: Spec) -> bool:
@@ -45,7 +46,7 @@ def wants_cross_validation(dataset: Dataset, spec: Spec) -> bool:
     """
     rows = sum(labels is not None for labels in dataset.labels) - dataset.is_picked().sum()
     is_cheap = spec.classifier and spec.classifier.refits
-    if not (is_cheap and 0 < rows < _SMALL_DATA and can_be_scored(dataset)):
+    if not (is_cheap and 0 < rows < _SMALL_DATA and can_be_scored(dataset, spec)):
         return False
     labelled = dataset.labelled()
     _, originals = np.unique(copy_groups(labelled.texts), return_index=True)

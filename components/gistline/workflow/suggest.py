@@ -162,7 +162,7 @@ def _candidates(model: Model, texts: list[str], labelled: list[str], count: int)
         *matches(texts, labelled)
     )
     groups, record = groups[: len(texts)], model.record
-    learned = record.labelled_fingerprint or record.fingerprint
+    learned = record.fingerprint
     # The model may have learned from labels that were not given here. Its fingerprint also rules
     # out a few new texts by chance, which matters only where there are few to choose from.
     if isinstance(learned, str) and sum(record.label_counts.values()) > is_done.sum():

@@ -137,7 +137,7 @@ def _fit_and_score(
     dataset, test, earlier = given
     rows, refits = dataset, False
     by_folds = test is None and test_share is None and wants_cross_validation(dataset, spec)
-    if test is None and any(dataset.labels) and can_be_scored(dataset) and not by_folds:
+    if test is None and any(dataset.labels) and can_be_scored(dataset, spec) and not by_folds:
         rows, test = split(dataset, 0.2 if test_share is None else test_share, reading.seed)
         rows.log_notes()
         refits = bool(test and spec.classifier and spec.classifier.refits)
@@ -156,7 +156,7 @@ def _fit_and_score(
     if held_out:
         scores = held_out.to_json(misclassified=False) | {"refitted": refits or by_folds}
         model.record = model.record.but(held_out=scores)
-    elif model.classifier and (dataset.picked or not any(dataset.labels)):
+    elif model.classifier and not can_be_scored(dataset, spec):
         logger.info(
             "There is no score, for want of labelled rows that were drawn at random. "
             "gistline suggest chooses rows to label."

@@ -20,7 +20,10 @@ _ROUNDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Centres:
-    """familiarity = 1 / (1 + the squared distance to the nearest centre)
+    """familiarity = 1 / (1 + d² / e)
+
+    d is the distance to the nearest centre, and e that to the nearest one of another label. So a
+    text is unfamiliar sooner if it lies between labels, as one on a new subject often does.
 
     A point is the last layer of each base model at unit length, less the training texts' mean and
     divided by their spread. The classifier's own vectors would not do: they are scaled after
@@ -32,6 +35,8 @@ class Centres:
     spreads: np.ndarray
     points: np.ndarray
     """Centres × dimensions, in 16 bits."""
+    groups: np.ndarray
+    """A number for each centre's label."""
 
     @classmethod
     def learn(cls, layers: np.ndarray, groups: np.ndarray, seed: int) -> Self | None:
@@ -49,20 +54,29 @@ class Centres:
         size = max(_TEXTS_A_CENTRE, len(points) / _MOST_CENTRES)
         found = [_cluster(points[groups == group], size, seed) for group in np.unique(groups)]
         centres = np.concatenate(found).astype(np.float16)
-        return cls(means, spreads, centres) if len(centres) else None
+        numbers = np.repeat(np.arange(len(found)), list(map(len, found)))
+        return cls(means, spreads, centres, numbers) if len(centres) else None
 
     def familiarity(self, layers: np.ndarray) -> np.ndarray:
         """From 0 to 1, for each text of what `last_layers` gave."""
         points = ((layers - self.means) / self.spreads).reshape(len(layers), 1, self.means.size)
         columns, squares = self._columns
         # One product for each text, because BLAS rounds a row differently in another matrix.
-        nearest = (squares - 2 * (points @ columns)[:, 0]).min(axis=1)
-        distances = (nearest + np.square(points).sum(axis=(1, 2))).clip(0)
-        return (1 / (1 + distances)).clip(2 * READABLE)
+        squared = squares - 2 * (points @ columns)[:, 0] + np.square(points).sum(axis=2)
+        squared = squared.clip(READABLE)
+        is_rival = self.groups != self.groups[squared.argmin(axis=1), None]
+        nearest, rival = squared.min(axis=1), squared.min(axis=1, where=is_rival, initial=np.inf)
+        rival = np.where(is_rival.any(axis=1), rival, nearest)
+        return (1 / (1 + nearest / np.sqrt(rival))).clip(2 * READABLE)
 
     def to_state(self) -> dict[str, Any]:
         """JSON data and arrays, for `gistline.saving`."""
-        return {"means": self.means, "spreads": self.spreads, "points": self.points}
+        return {
+            "means": self.means,
+            "spreads": self.spreads,
+            "points": self.points,
+            "groups": self.groups,
+        }
 
     @classmethod
     def from_state(cls, state: dict[str, Any], features: Features) -> Self:
@@ -70,8 +84,9 @@ class Centres:
         centres, shape = cls(**state), (len(features.sources), features.shape[1])
         require(centres.means.shape == shape and centres.spreads.shape == (shape[0], 1), "centres")
         require(
-            centres.points.shape[1:] == (centres.means.size,) and centres.points.size, "centres"
+            centres.points.shape[1:] == (centres.means.size,) and centres.points.size > 0, "centres"
         )
+        require(centres.groups.shape == (len(centres.points),), "centres")
         return centres
 
     @cached_property

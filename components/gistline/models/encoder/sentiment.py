@@ -37,7 +37,7 @@ _NEUTRAL = (
     "It arrived on Monday, and I have a question.",
     "A neutral review: three stars.",
 )
-_DESCRIPTIONS = {
+_DESCRIPTIONS: dict[str, tuple[str, ...]] = {
     "positive": _POSITIVE,
     "pos": _POSITIVE,
     "negative": _NEGATIVE,
