@@ -54,6 +54,7 @@ def test_topics_are_named_by_whole_content_words(lang):
 def test_links_handles_headers_negations_and_filler_are_no_terms():
     header = "From: ann@mail.town.example\nSubject: hello\n\n"
     templates = ["@shop I don't think the {} is, like, a good {} https://example.com/a1"]
+    templates += ["{} and {}"] * 9  # So its words are too rare to be cut for being everywhere.
     model = train([header + text for text in sentences(THINGS, templates)])
     assert set(model.topics.terms) == {word for words in THINGS for word in words}
 
