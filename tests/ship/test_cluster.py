@@ -15,6 +15,7 @@ import pandas as pd
 import psutil
 import pyarrow.parquet
 import pytest
+from commands import refusal
 from distributed import Client
 from planted import reviews, subject_labels, topic_corpus
 
@@ -288,3 +289,10 @@ def test_an_output_folder_keeps_other_files_and_loses_its_earlier_partitions(run
     run(partitioned(tmp_path / "fewer", parts=2), output)
     assert len(list(output.glob("*.csv"))) == 2
     assert (output / "NOTES.md").read_text() == "mine"
+
+
+def test_a_partition_named_as_a_result_column_is_refused(saved, tmp_path):
+    (tmp_path / "data").mkdir()
+    partitioned(tmp_path / "data" / "topic=billing")
+    arguments = "predict", saved, tmp_path / "data", "-o", tmp_path / "out", "--scheduler", "local"
+    assert 'partitioned by "topic"' in refusal(*arguments)

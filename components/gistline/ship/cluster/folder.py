@@ -5,6 +5,7 @@ No row passes through this process, so the workers must share its file system.
 
 import logging
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def score_into_folder(job: Job, paths: Paths, output: Path, scheduler: str) -> N
     destination.check()
     sources = _partitions(given)
     destination.check(name.as_posix() for name in sources)
+    _check_partition_names(job, sources)
     # The first partition settles the text column for all that have it.
     first = Inputs(next(iter(sources.values())), job.reading)
     job = replace(job, reading=replace(job.reading, preferred_text=first.text_columns))
@@ -48,6 +50,16 @@ def score_into_folder(job: Job, paths: Paths, output: Path, scheduler: str) -> N
                 result.replace(draft / name)
     logger.info("Wrote %s to %s", counted(len(sources), "partition"), output)
     log_doubts(doubts)
+
+
+def _check_partition_names(job: Job, names: Iterable[Path]) -> None:
+    """A folder such as topic=a/ would hide the result column of that name from every reader."""
+    keys = {part.partition("=")[0] for name in names for part in name.parts[:-1] if "=" in part}
+    if taken := sorted(keys & job.score_texts([]).keys()):
+        raise GistlineError(
+            f'The data is partitioned by "{taken[0]}", which is also the name of a result column. '
+            "Rename those folders, or give -o the name of one file."
+        )
 
 
 def _run(job: Job, results: dict[Path, Path], scheduler: str) -> None:
