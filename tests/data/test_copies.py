@@ -29,7 +29,7 @@ def test_copies_stay_on_one_side_of_splits_and_folds():
     texts = edited(TEXTS)
     _, test = split(Dataset.from_values(texts, ["a", "a", "a", "b", "b", "b"] * 100), 0.2, seed=0)
     is_tested = np.isin(texts, test.texts).reshape(-1, 3)
-    folds = fold_numbers(texts, np.zeros(len(texts)), 5, seed=0).reshape(-1, 3)
+    folds = fold_numbers(copy_groups(texts), np.zeros(len(texts)), 5, seed=0).reshape(-1, 3)
     assert is_tested.sum() == 120
     assert (is_tested == is_tested[:, :1]).all() and (folds == folds[:, :1]).all()
 

@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gistline.data.copies import copy_groups
 from gistline.data.dataset import Dataset
 from gistline.data.repeats import repeat_groups
 from gistline.data.split import fold_numbers, split
@@ -41,13 +42,13 @@ def test_repeats_are_never_on_both_sides():
     train, test = split(Dataset.from_values(texts, ["a", "b", "b", None] * 15), 0.3, seed=0)
     assert test.texts
     assert not {text.split()[1] for text in train.texts} & {text.split()[1] for text in test.texts}
-    folds = fold_numbers(texts, np.arange(60) % 2, 5, seed=0)
+    folds = fold_numbers(copy_groups(texts), np.arange(60) % 2, 5, seed=0)
     assert (folds[::2] == folds[1::2]).all()
 
 
 def test_folds_are_stratified_even_with_a_class_of_one():
     strata = np.array([0] * 50 + [1] * 10 + [2])
-    folds = fold_numbers([str(number) for number in range(61)], strata, 5, seed=0)
+    folds = fold_numbers(np.arange(61), strata, 5, seed=0)
     assert np.bincount(folds[strata == 0]).tolist() == [10] * 5
     assert np.bincount(folds[strata == 1]).tolist() == [2] * 5
 

@@ -22,6 +22,7 @@ from gistline.models.encoder.tuning import choose_head, fit_heads
 from gistline.report import write_report
 from gistline.ship.package import requirements
 from gistline.text.batch import Batch
+from gistline.text.corpus import Corpus
 from gistline.workflow.storage import as_model
 
 TEXTS, LABELS = reviews(60, seed=1)
@@ -105,7 +106,7 @@ def test_validation_finds_the_telling_layer_and_drops_a_useless_second_model(tel
     blocks = generator.normal(0, 0.125, (1_500, 4, 32)).astype(np.float32)
     blocks[:, telling, 0] += 0.4 * (labels - 0.5)
     targets = targets_of(labels)
-    folds = Folds(list(map(str, range(1_500))), targets, 0)
+    folds = Folds(Corpus(list(map(str, range(1_500)))), targets, 0)
     found = choose_head(blocks, 3, targets, folds, folds.all_parts()).choice.blocks
     assert telling in found
     assert (3 in found) == (telling == 3)

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
 
 import gistline
+from gistline.data.copies import copy_groups
 from gistline.data.split import fold_numbers
 
 
@@ -26,7 +27,7 @@ def test_a_grid_scores_as_scikit_learns_does_on_the_same_folds():
     peer = GridSearchCV(
         make_pipeline(TfidfVectorizer(min_df=2), LogisticRegression(solver="liblinear")),
         {"logisticregression__C": grid["C"], "tfidfvectorizer__ngram_range": grid["ngrams"]},
-        cv=PredefinedSplit(fold_numbers(texts, strata, 3, 0)),
+        cv=PredefinedSplit(fold_numbers(copy_groups(texts), strata, 3, 0)),
     ).fit(texts, labels)
     expected = np.array([peer.cv_results_[f"split{fold}_test_score"] for fold in range(3)]).T
     assert np.allclose([row.scores for row in rows], expected, atol=0.016)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gistline.classify.targets import Targets
 from gistline.data.split import fold_numbers
+from gistline.text.corpus import Corpus
 
 FOLDS = 5
 _MOST_MARGINS = 4_000_000
@@ -25,11 +26,9 @@ def in_turn(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
 class Folds:
     """Texts dealt into stratified folds, with the copies of a text in one fold."""
 
-    def __init__(
-        self, texts: Sequence[str], targets: Targets, seed: int, count: int = FOLDS
-    ) -> None:
-        self._texts, self._targets, self._strata = texts, targets, targets.strata()
-        self.numbers = fold_numbers(texts, self._strata, count, seed)
+    def __init__(self, corpus: Corpus, targets: Targets, seed: int, count: int = FOLDS) -> None:
+        self._texts, self._targets, self._strata = corpus.texts, targets, targets.strata()
+        self.numbers = fold_numbers(corpus.copy_groups, self._strata, count, seed)
 
     def all_parts(self) -> list[np.ndarray]:
         """The rows of each fold that has any."""

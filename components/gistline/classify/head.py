@@ -11,6 +11,7 @@ from gistline.classify.folds import Folds
 from gistline.classify.readout import Readout
 from gistline.classify.targets import Targets
 from gistline.saving import require
+from gistline.text.corpus import Corpus
 
 _STRENGTHS = (0.3, 3.0, 30.0, 300.0)  # C, for centred vectors of mean length one.
 _ENOUGH_HELD_OUT = 3_000
@@ -50,7 +51,7 @@ def fit_head(
         heads = (solve_head(points[train], targets.take(train), c) for c in _STRENGTHS)
         return np.stack([head.margins(points[unseen]) for head in heads])
 
-    folds = Folds(texts, targets, seed)
+    folds = Folds(Corpus(texts), targets, seed)
     parts = folds.validation_parts(_ENOUGH_HELD_OUT)
     held_out = targets.take(np.concatenate(parts))
     trials = np.concatenate(folds.out_of_fold([margins_along], parts)[0], axis=1)

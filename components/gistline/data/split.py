@@ -1,7 +1,6 @@
 """Test shares, folds and balanced samples: seeded, stratified, and never parting copies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,9 +10,11 @@ from gistline.data.phrases import counted, listed
 from gistline.errors import GistlineError
 
 
-def fold_numbers(texts: Sequence[str], strata: np.ndarray, folds: int, seed: int) -> np.ndarray:
-    """A fold from 0 to `folds` - 1 for each text, with each stratum dealt out evenly."""
-    groups = copy_groups(texts)
+def fold_numbers(groups: np.ndarray, strata: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """A fold from 0 to `folds` - 1 for each text, with each stratum dealt out evenly.
+
+    groups: The texts' `copy_groups`, each of which stays in one fold.
+    """
     _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
     shuffle = np.random.default_rng(seed).permutation(len(firsts))
     order = np.lexsort((shuffle, -sizes, np.asarray(strata)[firsts]))

@@ -63,9 +63,14 @@ class Corpus:
         return self.cut(remember=self.characters <= 2 * SAMPLE_CHARACTERS)
 
     @cached_property
+    def copy_groups(self) -> np.ndarray:
+        """A number for each text, shared by its repeats and lightly edited copies."""
+        return copy_groups(self.texts)
+
+    @cached_property
     def copy_sets(self) -> RowSets:
         """The texts that are repeats or lightly edited copies of each other, but stock answers."""
-        groups = copy_groups(self.texts)
+        groups = self.copy_groups
         frequent = np.flatnonzero(np.bincount(groups)[groups] >= _STOCK_TIMES).tolist()
         stock = [
             row for row in frequent if len(self.texts[row].encode(errors="replace")) <= _STOCK_BYTES

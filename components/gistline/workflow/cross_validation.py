@@ -118,7 +118,7 @@ def _score(model: Model, source: Dataset, tested: Dataset, parts: list[np.ndarra
 
 def _parts(dataset: Dataset, count: int, seed: int) -> list[np.ndarray]:
     """For each of up to `count` stratified folds, whether each row is in it."""
-    folds = fold_numbers(dataset.texts, label_strata(dataset), count, seed)
+    folds = fold_numbers(copy_groups(dataset.texts), label_strata(dataset), count, seed)
     return [folds == fold for fold in np.unique(folds)]
 
 

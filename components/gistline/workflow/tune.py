@@ -49,8 +49,8 @@ def tune_dataset(
     if not 2 <= folds <= len(dataset):
         raise GistlineError(f"folds = {folds} is not possible. Give from 2 to {len(dataset):,}.")
     normalization = make_normalization(choose_language(lang, dataset.texts), lemma_mode, stop_words)
-    dealt = Folds(dataset.texts, targets, seed, folds)
-    validator = Validator(Corpus(dataset.texts), targets, normalization, dealt)
+    corpus = Corpus(dataset.texts)
+    validator = Validator(corpus, targets, normalization, Folds(corpus, targets, seed, folds))
     return search(validator, grid, fixed or {}, plain)
 
 

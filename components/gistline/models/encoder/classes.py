@@ -27,6 +27,7 @@ from gistline.models.encoder.model import EncoderClassifier
 from gistline.models.encoder.sentiment import sentiment_descriptions
 from gistline.models.encoder.spec import EncoderSpec
 from gistline.models.encoder.tuning import Choice, fit_heads
+from gistline.text.corpus import Corpus
 
 logger = logging.getLogger("gistline")
 
@@ -206,7 +207,7 @@ def _calibrated(problem: _Problem, texts: list[str], seed: int) -> Readout:
     is_fair = ~targets.is_picked
     if is_fair.sum() < FEWEST_TO_CALIBRATE:
         return _plain(targets)
-    folds = Folds(texts, targets, seed)
+    folds = Folds(Corpus(texts), targets, seed)
     parts = folds.validation_parts(_ENOUGH_HELD_OUT / is_fair.mean())
     parts = [part[is_fair[part]] for part in parts if is_fair[part].any()]
 

@@ -23,6 +23,7 @@ from gistline.models.encoder.tuning import Choice, Trial, choose_head, fit_heads
 from gistline.models.ngrams.fitting import HeldOut, NoTerms, fit_blend
 from gistline.models.ngrams.model import NgramClassifier
 from gistline.models.ngrams.spec import NgramSpec
+from gistline.text.corpus import Corpus
 
 logger = logging.getLogger("gistline")
 
@@ -76,7 +77,7 @@ def fit_frozen(task: Task, spec: EncoderSpec) -> EncoderClassifier:
         # Only texts drawn at random speak for new ones, and the n-grams must have held them out.
         places = np.full(len(task.targets), -1)
         places[unseen.rows] = np.arange(len(unseen.rows))
-        folds = Folds(texts, targets, spec.seed)
+        folds = Folds(Corpus(texts), targets, spec.seed)
         parts = _validation_parts(folds, np.isin(rows, drawn) & (places[rows] >= 0), targets)
         trial = _choose(memory.features, blocks, targets, folds, parts)
         held_out = rows[np.concatenate(parts)]
@@ -116,7 +117,7 @@ def with_centres(
 def out_of_fold_scores(task: Task, spec: EncoderSpec) -> np.ndarray:
     """Texts × labels, from the blend. Every text is encoded."""
     texts, targets = list(task.corpus.texts), task.targets
-    memory, folds = Memory(_candidates(task, spec)), Folds(texts, targets, spec.seed)
+    memory, folds = Memory(_candidates(task, spec)), Folds(Corpus(texts), targets, spec.seed)
     parts = folds.all_parts()
     trial = _choose(memory.features, memory.encode(texts), targets, folds, parts)
     head_margins = trial.margins[np.argsort(np.concatenate(parts))]

@@ -16,7 +16,7 @@ _EDGE_CHARACTERS = 300
 def out_of_fold_scores(task: Task, seed: int) -> np.ndarray:
     """Texts × labels. Wrong labels call for more regularization, so the largest C is not tried."""
     corpus, targets, normalization = task.corpus, task.targets, task.normalization
-    folds = Folds(corpus.texts, targets, seed)
+    folds = Folds(corpus, targets, seed)
     parts = folds.all_parts()
     rows = np.concatenate(parts)
     held_out = targets.take(rows)

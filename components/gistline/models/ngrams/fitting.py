@@ -50,9 +50,7 @@ def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout,
         spec = spec.but(settings=task.previous.ngrams.chosen)
     rows = corpus.sample_rows(spec.seed, targets.strata())
     sample, sampled = corpus.take(rows), targets.take(rows)
-    validator = Validator(
-        sample, sampled, task.normalization, Folds(sample.texts, sampled, spec.seed)
-    )
+    validator = Validator(sample, sampled, task.normalization, Folds(sample, sampled, spec.seed))
     enough = _TEXTS_TO_TUNE if spec.tunes else _TEXTS_TO_CALIBRATE
     parts = validator.folds.validation_parts(min(enough, _ENOUGH_MARGINS / len(targets.outputs)))
     held_out = sampled.take(np.concatenate(parts))
