@@ -16,6 +16,8 @@ from gistline.text.vocabulary import DROPPED, UNKNOWN, TermIds, Vocabulary
 
 UNFAMILIAR_SHARE = 0.03
 """Of new texts like the training texts, at most about this share is marked as unfamiliar."""
+_FEWEST_HELD_OUT = 19
+"""A new text falls below the least familiar of this many one time in twenty."""
 _UNUSUAL_PERCENTILE = 2
 _SURELY_ENOUGH = 0.8
 _SURELY_FAMILIAR = 0.9
@@ -46,7 +48,7 @@ def least_familiar(held_out: np.ndarray) -> float:
 
     Too few held-out texts give 0, so that no text falls below it.
     """
-    rank = int(UNFAMILIAR_SHARE * (len(held_out) + 1))
+    rank = max(int(UNFAMILIAR_SHARE * (len(held_out) + 1)), int(len(held_out) >= _FEWEST_HELD_OUT))
     return float(np.sort(held_out)[rank - 1]) if rank else 0.0
 
 
