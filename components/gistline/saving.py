@@ -64,7 +64,7 @@ def unpack(
     owner: str,
     upgrade: Callable[[dict[str, Any]], dict[str, Any]] = dict,
 ) -> Loaded:
-    """Give the packed state to `rebuild`, after `upgrade` if its format is older than today's.
+    """Give the packed state to `rebuild`, after `upgrade` if it is of format 1.
 
     Damage of any kind is reported in the name of `owner`.
     """
@@ -73,7 +73,7 @@ def unpack(
         # Every format states its number here, whatever else it changes.
         format = json.loads(members[_STATE])["format"]
         if format <= FORMAT:
-            return rebuild(_state(members) if format == FORMAT else upgrade(_state(members)))
+            return rebuild(upgrade(_state(members)) if format == 1 else _state(members))
     except (ImportError, MemoryError, MissingPart):  # The file is not at fault.
         raise
     except Exception as error:  # zipfile and NumPy raise nearly anything for bad bytes.

@@ -3,7 +3,7 @@ import pytest
 from labelled import targets_of
 from sklearn.linear_model import LogisticRegression
 
-from gistline.classify.head import _solve, fit_head
+from gistline.classify.head import fit_head, solve_head
 
 TEXTS = [f"text {number}" for number in range(600)]
 
@@ -45,7 +45,7 @@ def test_weighted_rows_give_scikit_learns_weights(classes):
     rng = np.random.default_rng(0)
     right, weights = rng.integers(classes, size=200), rng.choice([0.1, 5.0], 200)
     points = (np.eye(6)[right] + rng.normal(size=(200, 6))).astype(np.float32)
-    head = _solve(points, targets_of([str(label) for label in right], weights=weights), 0.5)
+    head = solve_head(points, targets_of([str(label) for label in right], weights=weights), 0.5)
     peer = LogisticRegression(C=0.5, tol=1e-8).fit(points, right, weights)
     assert head.weights == pytest.approx(peer.coef_.T, abs=0.01)
 
@@ -54,6 +54,6 @@ def test_an_unknown_answer_is_left_out_of_its_labels_fit():
     points = np.random.default_rng(0).normal(size=(300, 2)).astype(np.float32)
     hidden = (points[:, 0] > 0) & (points[:, 1] > 0)
     rows = [("a",) * int(x > 0 and not out) for (x, _), out in zip(points, hidden, strict=True)]
-    head = _solve(points, targets_of(rows, True, [("a",) * int(out) for out in hidden]), 1)
+    head = solve_head(points, targets_of(rows, True, [("a",) * int(out) for out in hidden]), 1)
     peer = LogisticRegression(tol=1e-8).fit(points[~hidden], points[~hidden, 0] > 0)
     assert head.weights == pytest.approx(peer.coef_.T, abs=0.02)

@@ -72,7 +72,7 @@ def test_run_all_ends_in_a_wheel_and_repeats_only_what_changed(tmp_path):
         return subprocess.check_output([*command, "--vars.data", data, *arguments], text=True)
 
     out = project()
-    assert "Majority baseline" in out and "of the words" in out
+    assert "Majority baseline" in out and "coherence" in out
     assert json.loads((folder / "metrics/scores.json").read_text())["texts"] == 40
     assert (folder / "metrics/report.html").is_file()
     assert (folder / "packages/en_gistline-0.1.0-py3-none-any.whl").is_file()

@@ -23,6 +23,8 @@ _EVIDENCE_BYTES = 2**14
 _LEAST_CONFIDENCE = 0.03
 _FILES_JUDGED_TOGETHER = 200
 _LONG_ASCII_RUN = re.compile(rb"(?<![\x01-\x7f])([\x01-\x7f]{50})[\x01-\x7f]+([\x01-\x7f]{50})")
+# A pasted terminal log has bells, backspaces and escapes, which chardet takes for binary data.
+_WITHOUT_TERMINAL_CODES = bytes.maketrans(b"\a\b\x1b", b"   ")
 # What Windows, Excel for Mac and the web save text in. More candidates give more wrong answers.
 _FILE_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
     cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 koi8-r mac-roman
@@ -48,7 +50,7 @@ def detect_encoding(
     import chardet
 
     # ASCII is the same in most encodings, and much of it makes chardet sure of a wrong answer.
-    evidence = _LONG_ASCII_RUN.sub(rb"\1 \2", content)
+    evidence = _LONG_ASCII_RUN.sub(rb"\1 \2", content.translate(_WITHOUT_TERMINAL_CODES))
     found = chardet.detect(
         evidence, include_encodings=candidates, no_match_encoding=None, max_bytes=max_bytes
     )
