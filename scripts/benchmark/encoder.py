@@ -27,6 +27,7 @@ import gistline
 from gistline.data.dataset import Dataset
 from gistline.models.encoder.fetching import E5, MINILM
 from gistline.models.encoder.loading import load_encoder
+from gistline.text.cleaning import clean
 
 _SETFIT = Path(__file__).with_name("setfit_peer.py")
 _SAMPLES, _FEW, _FEW_OF_EACH = 3, 200, 10
@@ -56,7 +57,9 @@ def encoding(data: Path) -> None:
     """Raw texts to vectors, with the same weights, prefix and length limit on both sides."""
     for model in (E5, MINILM):
         for name, count in _ENCODED.items():
-            _compare_encoding(model, name, shuffled(load(data, name)[1], count + 8).texts)
+            texts = shuffled(load(data, name)[1], count + 8).texts
+            # Gistline drops markup, so the peer is given none.
+            _compare_encoding(model, name, [clean(text) for text in texts])
 
 
 def training(data: Path) -> None:

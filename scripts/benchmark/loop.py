@@ -3,6 +3,7 @@
 The labelling is simulated from the corpora's own labels.
 """
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from gistline.data.dataset import Dataset
 _SENTIMENTS = {"neg": "negative", "pos": "positive"}
 _IMDB_TEST_TEXTS, _OTHER_TEXTS = 1_500, 300
 _BATCH, _BATCHES, _KNOWN_INTENTS = 100, 8, 50
+_DRAWS = (0, 10, 20)
 
 
 def names(data: Path) -> None:
@@ -70,13 +72,14 @@ def precision(data: Path) -> None:
 def unseen_intents(data: Path) -> None:
     """Trained on 50 of banking77's intents: the AUROC for telling the other 27 from them."""
     train, test = load(data, "banking77")
-    intents = np.random.default_rng(0).permutation(list(train.label_counts()))[:_KNOWN_INTENTS]
-    known = train.take(np.flatnonzero(np.isin(labels_of(train), intents)))
-    is_known = np.isin(labels_of(test), intents)
-    show("model", "familiarity", "confidence")
-    for model in ("ngrams", "encoder"):
+    show("model, draw of intents", "familiarity", "confidence")
+    for model, draw in product(("ngrams", "encoder"), _DRAWS):
+        intents = np.random.default_rng(draw).permutation(list(train.label_counts()))
+        known = train.take(np.flatnonzero(np.isin(labels_of(train), intents[:_KNOWN_INTENTS])))
+        is_known = np.isin(labels_of(test), intents[:_KNOWN_INTENTS])
         found = gistline.predict(_train(known, model), test.texts)
-        show(model, *(roc_auc_score(is_known, by) for by in (found.familiarity, found.confidence)))
+        scores = found.familiarity, found.confidence
+        show(f"{model}, {draw}", *(roc_auc_score(is_known, score) for score in scores))
 
 
 def teaching(data: Path) -> None:

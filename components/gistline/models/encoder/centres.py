@@ -12,7 +12,7 @@ from gistline.saving import require
 
 READABLE = 1e-6
 """Every text that is not empty has more familiarity than this, so its margins are trusted."""
-_TEXTS_A_CENTRE, _MOST_CENTRES = 8, 1_000
+_TEXTS_A_CENTRE, _MOST_CENTRES = 5, 2_000
 _FEWEST_TEXTS = 3
 """A centre of fewer texts would give their vectors away."""
 _ROUNDS = 5
@@ -102,11 +102,20 @@ def last_layers(features: Features, blocks: np.ndarray) -> np.ndarray:
 
 
 def _cluster(points: np.ndarray, size: float, seed: int) -> np.ndarray:
-    """The k-means centres of about `size` points each, without those of too few."""
+    """The k-means centres of about `size` points each.
+
+    A cluster of too few points takes in its nearest neighbours, so that rare wordings keep a centre.
+    """
     from scipy.cluster.vq import kmeans2
 
+    if len(points) < _FEWEST_TEXTS:
+        return points[:0]
     count = max(int(len(points) / size), 1)
     starts = points[np.random.default_rng(seed).permutation(len(points))[:count]]
     with warnings.catch_warnings(action="ignore"):  # It warns of empty clusters.
         centres, members = kmeans2(points, starts, _ROUNDS, minit="matrix", check_finite=False)
-    return centres[np.bincount(members, minlength=count) >= _FEWEST_TEXTS]
+    sizes = np.bincount(members, minlength=count)
+    is_small = sizes < _FEWEST_TEXTS
+    distances = np.square(points).sum(axis=1) - 2 * centres[is_small] @ points.T
+    centres[is_small] = points[distances.argsort(axis=1)[:, :_FEWEST_TEXTS]].mean(axis=1)
+    return centres[sizes > 0]
