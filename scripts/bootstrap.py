@@ -6,6 +6,7 @@ python3 scripts/bootstrap.py test [PYTEST OPTIONS]
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -58,6 +59,8 @@ def test(options: list[str]) -> None:
     call(PYTHON, "-m", "ruff", "format", "--check")
     call(PYTHON, "-m", "mypy")
     call(PROGRAMS / "lint-imports")
+    # The two test processes fill two cores, and spare threads of torch or BLAS would only spin.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     call(PYTHON, "-m", "pytest", "--numprocesses", "2", *options)
 
 
