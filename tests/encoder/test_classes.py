@@ -81,6 +81,16 @@ def test_no_centre_is_the_vector_of_one_text():
     assert centres.familiarity(layers).max() < 0.95
 
 
+def test_a_wording_that_only_two_texts_have_is_familiar():
+    layers = np.random.default_rng(0).normal(0, 0.1, (30, 1, 16)).astype("f")
+    rare = np.random.default_rng(0).permutation(30)[:2]  # The rows that k-means starts from.
+    layers[rare, 0, 0] += 5
+    known, new = 5 * np.eye(16, dtype="f")[:2]
+    centres = Centres.learn(layers, np.zeros(30, int), seed=0)
+    of_known, of_new = centres.familiarity(np.array([[known], [new]]))
+    assert of_known > 1.5 * of_new
+
+
 def test_classes_are_read_in_each_form_and_refused_when_they_cannot_work(tmp_path):
     expected = [["DESC:manner", ""], ["late", "it came at 10:30"]]
     assert parse_classes("DESC:manner, late: it came at 10:30") == expected

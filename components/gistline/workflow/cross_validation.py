@@ -160,7 +160,8 @@ def _merged(found: list[Prediction], parts: list[np.ndarray], labels: list[str])
     """The folds' predictions in the order of the rows. A label that a fold lacked scores 0."""
     scores = np.zeros((len(parts[0]), len(labels)), np.float32)
     for fold, part in zip(found, parts, strict=True):
-        scores[np.ix_(part, [labels.index(label) for label in fold.labels])] = fold.scores
+        places = np.array([labels.index(label) for label in fold.labels], int)
+        scores[np.ix_(part, places)] = fold.scores
     order = np.argsort(np.concatenate([np.flatnonzero(part) for part in parts]))
     merged: dict[str, Any] = {"labels": labels, "scores": scores, "topic_names": []}
     for name in vars(found[0]).keys() - merged.keys():  # Each has an item for each text.

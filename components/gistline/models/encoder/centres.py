@@ -104,7 +104,7 @@ def last_layers(features: Features, blocks: np.ndarray) -> np.ndarray:
 def _cluster(points: np.ndarray, size: float, seed: int) -> np.ndarray:
     """The k-means centres of about `size` points each.
 
-    A cluster of too few points takes in its nearest neighbours, so that rare wordings keep a centre.
+    A cluster of too few points takes in its nearest neighbours, so rare wordings keep a centre.
     """
     from scipy.cluster.vq import kmeans2
 
