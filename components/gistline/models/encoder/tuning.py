@@ -1,10 +1,12 @@
 """Fits the head over a frozen encoder, and chooses its blocks and strength by cross-validation."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from threadpoolctl import ThreadpoolController
 
 from gistline.classify.calibration import calibrate
 from gistline.classify.folds import Folds
@@ -20,6 +22,7 @@ _LEAST_SHRINKAGE, _SHRINKAGE_BY_SCARCITY = 3.0, 5.0
 # A second base model slows prediction by half, so it has to cut the loss by this share.
 _WORTHWHILE_GAIN = 0.01
 _JITTER = 1e-3
+_TEXTS_FOR_THREADS = 2_000
 
 
 class Choice(NamedTuple):
@@ -75,8 +78,20 @@ def fit_heads(
     Whitening damps the directions in which texts of one label differ, such as length and style.
     Exclusive labels get logistic regression. On multi-label data an SVM is more accurate.
     """
-    from scipy.linalg import solve_triangular
+    # On small matrices, the BLAS threads of NumPy and of SciPy mostly wait for each other.
+    threads = 1 if len(vectors) < _TEXTS_FOR_THREADS else None
+    with _thread_pools().limit(limits=threads, user_api="blas"):
+        return _fit_whitened(vectors, targets, strengths)
 
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _fit_whitened(
+    vectors: np.ndarray, targets: Targets, strengths: Sequence[float]
+) -> list[LinearHead]:
     coordinates, basis = _in_their_span(vectors)
     factor = _covariance_factor(coordinates, targets.strata(), vectors.shape[1])
     points = solve_triangular(factor, coordinates.T, lower=True, check_finite=False).T
@@ -98,8 +113,6 @@ def _in_their_span(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
 
     The best weights lie in the span, so the smaller problem has the same solution.
     """
-    from scipy.linalg import cholesky, solve_triangular
-
     texts, dimensions = vectors.shape
     if 2 * texts > dimensions:
         return vectors, None
@@ -136,8 +149,6 @@ def _covariance_factor(vectors: np.ndarray, groups: np.ndarray, dimensions: int)
 
     dimensions: How many the vectors had before any change of basis.
     """
-    from scipy.linalg import cholesky
-
     residuals = vectors.copy()
     for group in np.unique(groups):
         rows = groups == group
