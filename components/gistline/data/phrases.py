@@ -11,7 +11,9 @@ def counted(number: int, noun: str) -> str:
 
 def listed(items: Iterable[object], most: int = 5) -> str:
     """Name the first few items on one line, and count the others."""
-    names = [" ".join(str(item).split())[:80] for item in items]
+    names = [" ".join(str(item).split()) for item in items]
+    # A long name keeps its end, where a path has its file and row.
+    names = [name if len(name) <= 80 else f"{name[:40]}…{name[-39:]}" for name in names]
     others = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + others
 

@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gistline.data.corrections import apply_corrections, as_batches, read_corrections
@@ -90,7 +91,7 @@ def warn_of_conflicts(dataset: Dataset) -> None:
         if dataset.labels[row] is not None:
             copies[group].append(row)
     conflicts = [
-        " and ".join(str(dataset.rows[row]) for row in (rows[0], rows[-1]))
+        " and ".join(Path(str(dataset.rows[row])).name for row in (rows[0], rows[-1]))
         for rows in copies.values()
         if files[rows[0]] != files[rows[-1]]
         and len({frozenset(dataset.labels[row] or ()) for row in rows}) > 1
