@@ -9,7 +9,8 @@ from typing import NamedTuple
 from gistline.cli import main
 
 ROOT = Path(__file__).parents[1]
-SAMPLE = ROOT / "assets" / "sample.csv"
+SAMPLE = ROOT / "tests" / "short_reviews.csv"
+"""200 model-written reviews, quick to train on. The pipelines of format 1 learned from them."""
 
 
 class Finished(NamedTuple):
