@@ -2,7 +2,7 @@
 
 Run it with the package as it was at commit 7070f16. It only adds what is missing, so a saved
 pipeline or result never changes. `format_1/pipeline` is an English pipeline of word n-grams,
-character n-grams and topics, trained on assets/sample.csv.
+character n-grams and topics, trained on tests/short_reviews.csv.
 """
 
 import json

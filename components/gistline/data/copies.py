@@ -12,7 +12,7 @@ import numpy as np
 
 from gistline.data.repeats import repeat_groups
 from gistline.data.shingles import shingles
-from gistline.native.compiling import kernel
+from gistline.native.compiling import kernel, subroutine
 from gistline.native.threads import in_parallel
 
 _BIN_BITS = 5
@@ -139,7 +139,7 @@ def _join_copies(sketches: np.ndarray, partners: np.ndarray) -> np.ndarray:
     return parents
 
 
-@kernel
+@subroutine
 def _are_copies(sketches: np.ndarray, partners: np.ndarray, first: int, second: int) -> bool:
     filled = shared = shared_rare = first_rare = second_rare = 0
     for column in range(_BINS):
@@ -153,7 +153,7 @@ def _are_copies(sketches: np.ndarray, partners: np.ndarray, first: int, second: 
     return shared >= _JACCARD * filled and shared_rare >= enough_rare
 
 
-@kernel
+@subroutine
 def _root(parents: np.ndarray, text: int) -> int:
     while parents[text] != text:
         text = parents[text]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gistline.features.csr import CsrMatrix
-from gistline.native.compiling import kernel
+from gistline.native.compiling import kernel, subroutine
 from gistline.native.lanes import LANES, blank, load, store
 
 # A term's weights are also kept as a dense row if it has this many for every 16 labels.
@@ -45,7 +45,7 @@ def dense_product(left: CsrMatrix, weights: np.ndarray, bias: np.ndarray) -> np.
     return product
 
 
-@kernel
+@subroutine
 def dot(
     columns: np.ndarray, values: np.ndarray, start: int, end: int, weights: np.ndarray, total: Any
 ) -> Any:

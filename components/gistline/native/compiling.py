@@ -1,16 +1,21 @@
 """How Gistline compiles its hot loops with numba."""
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numba
 import numba.extending
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import caching, cgutils, event
+from numba.core.runtime import rtsys
+
+logger = logging.getLogger("gistline")
 
 # Sums may be reordered, so that they vectorize. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
-    "nogil": True,
     "no_cfunc_wrapper": True,  # The C wrapper is never used, and is slow to compile.
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
@@ -19,10 +24,44 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile `function` on first use, to run without the GIL and without bounds checks."""
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # A read-only install with no writable home has nowhere to cache.
-        return numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # A read-only install with no writable home has nowhere to cache.
+        compiled._cache = _KernelCache(function)
+    return compiled
+
+
+def subroutine(function: Callable[..., Any]) -> Callable[..., Any]:
+    """As `kernel`, for a function that only kernels call. It compiles sooner, with no wrapper."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+class _KernelCache(caching.FunctionCache):
+    """numba's disk cache, but it loads machine code without first setting up the compiler.
+
+    That set-up imports SciPy and most of numba, which is a third of a small job's time.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+class _CompileListener(event.Listener):
+    def on_start(self, event: Any) -> None:
+        if str(event.data["dispatcher"].py_func.__module__).startswith("gistline."):
+            _announce_compiling()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+@cache
+def _announce_compiling() -> None:
+    logger.info("Compiling for this computer's processor. Later runs skip these few seconds")
+
+
+event.register("numba:compile", _CompileListener())
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:

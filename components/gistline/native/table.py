@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gistline.native.compiling import kernel, prefetch
+from gistline.native.compiling import kernel, prefetch, subroutine
 
 MISSING = -1
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
@@ -59,12 +59,12 @@ def _empty_slots(count: int) -> np.ndarray:
     return slots
 
 
-@kernel
+@subroutine
 def _home(key: int, mask: np.uint64) -> np.uint64:
     return (np.uint64(key) * _SPREAD >> np.uint64(32)) & mask
 
 
-@kernel
+@subroutine
 def _probe(table: np.ndarray, key: int, mask: np.uint64) -> np.uint64:
     """The slot that holds `key`, or the empty one where it belongs."""
     slot = _home(key, mask)

@@ -5,7 +5,7 @@ Each function here is one way to cut text. `tokens.py` turns any of their marks 
 
 import numpy as np
 
-from gistline.native.compiling import kernel
+from gistline.native.compiling import kernel, subroutine
 from gistline.native.flags import blank_flags, flagged_places
 from gistline.text import unspaced
 from gistline.text.characters import (
@@ -119,12 +119,12 @@ def _mark_words(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, boo
     return marks, has_east_asian, has_southeast_asian
 
 
-@kernel
+@subroutine
 def _run_mark(previous: int, current: int) -> int:
     return (current != SPACE) * (INSIDE + (current != previous))
 
 
-@kernel
+@subroutine
 def _mark_apostrophe(codes: np.ndarray, classes: np.ndarray, marks: np.ndarray, i: int) -> int:
     """Mark an apostrophe that follows a letter; return the class that the next letter sees."""
     letters, ending = 0, 0
@@ -141,7 +141,7 @@ def _mark_apostrophe(codes: np.ndarray, classes: np.ndarray, marks: np.ndarray, 
     return LETTER if letters else APOSTROPHE
 
 
-@kernel
+@subroutine
 def _is_inside_number(codes: np.ndarray, i: int) -> bool:
     """Whether character `i` is the point of "3.5" or the comma of "1,000"."""
     if not 48 <= _plain(codes, i - 1) <= 57:
@@ -152,7 +152,7 @@ def _is_inside_number(codes: np.ndarray, i: int) -> bool:
     return (_plain(codes, i) == _DOT and digits > 0) or (codes[i] == _COMMA and digits == 3)
 
 
-@kernel
+@subroutine
 def _plain(codes: np.ndarray, i: int) -> int:
     """Character `i`, with full-width forms narrowed and ASCII capitals lowered."""
     code = np.int64(codes[i])

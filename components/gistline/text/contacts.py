@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from gistline.native.compiling import kernel
+from gistline.native.compiling import kernel, subroutine
 from gistline.native.flags import blank_flags, flagged_places
 from gistline.text.characters import LETTER, MARK, code_points, token_classes
 
@@ -51,7 +51,7 @@ def _simple_characters() -> np.ndarray:
     return simple
 
 
-@kernel
+@subroutine
 def _simplify(codes: np.ndarray, simple: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The simple characters between margins, and where a contact detail may be among them."""
     text, flags = np.zeros(len(codes) + 2 * _MARGIN, np.uint8), blank_flags(len(codes))
@@ -77,7 +77,7 @@ def _find_contacts(codes: np.ndarray, simple: np.ndarray) -> np.ndarray:
     text, places = _simplify(codes, simple)
     found, count = np.empty((len(places), 3), np.int64), 0
     for is_number in (False, True):
-        done = _MARGIN
+        done = np.int64(_MARGIN)  # A constant would compile `_address` once more, for its value.
         for place in places:
             at = np.int64(place)
             if at < done or not (_is_digit(text[at]) if is_number else _is_mark(text[at])):
@@ -92,7 +92,7 @@ def _find_contacts(codes: np.ndarray, simple: np.ndarray) -> np.ndarray:
     return found[:count]
 
 
-@kernel
+@subroutine
 def _address(text: np.ndarray, at: int, earliest: int) -> tuple[int, int, int]:
     """The start, end and kind of what holds the dot, colon or @ at `at`."""
     if not _is_word(text[at - 1]):
@@ -113,7 +113,7 @@ def _address(text: np.ndarray, at: int, earliest: int) -> tuple[int, int, int]:
     return start, max(end, at + 1), _NONE
 
 
-@kernel
+@subroutine
 def _name_end(text: np.ndarray, at: int) -> int:
     """A name is words joined by single dots, dashes or plus signs, as in "mail.example-shop"."""
     while _is_word(text[at]) or _joins_words(text, at):
@@ -121,7 +121,7 @@ def _name_end(text: np.ndarray, at: int) -> int:
     return at
 
 
-@kernel
+@subroutine
 def _is_link(text: np.ndarray, start: int, end: int) -> bool:
     """Whether the name from `start` to `end` is a link's scheme or its host."""
     if text[end] == _COLON and text[end + 1] == _SLASH and text[end + 2] == _SLASH:
@@ -135,7 +135,7 @@ def _is_link(text: np.ndarray, start: int, end: int) -> bool:
     return bool(2 <= letters <= 3 and dot > start and text[dot] == _DOT and text[end] == _SLASH)
 
 
-@kernel
+@subroutine
 def _link_end(text: np.ndarray, at: int) -> int:
     """The end of the path that may start at `at`, without the punctuation that follows it."""
     end = at
@@ -147,7 +147,7 @@ def _link_end(text: np.ndarray, at: int) -> int:
     return end
 
 
-@kernel
+@subroutine
 def _number(text: np.ndarray, start: int) -> tuple[int, int, int]:
     """The start, end and kind of the groups of digits that begin at `start`."""
     end = _digits_end(text, start)
@@ -177,14 +177,14 @@ def _number(text: np.ndarray, start: int) -> tuple[int, int, int]:
     return start, end, NUMBER
 
 
-@kernel
+@subroutine
 def _digits_end(text: np.ndarray, at: int) -> int:
     while _is_digit(text[at]):
         at += 1
     return at
 
 
-@kernel
+@subroutine
 def _four(text: np.ndarray, at: int) -> int:
     packed = 0
     for i in range(at, at + 4):
@@ -192,23 +192,23 @@ def _four(text: np.ndarray, at: int) -> int:
     return packed
 
 
-@kernel
+@subroutine
 def _joins_words(text: np.ndarray, at: int) -> bool:
     is_joiner = text[at] == _DOT or text[at] == _DASH or text[at] == _PLUS
     return bool(is_joiner and _is_word(text[at - 1]) and _is_word(text[at + 1]))
 
 
-@kernel
+@subroutine
 def _is_word(code: int) -> bool:
     return _A <= code <= _Z or _is_digit(code) or code in (_UNDERSCORE, _OTHER_LETTER)
 
 
-@kernel
+@subroutine
 def _is_digit(code: int) -> bool:
     return (code >= _ZERO) & (code <= _NINE)
 
 
-@kernel
+@subroutine
 def _is_mark(code: int) -> bool:
     """Whether it is one of the characters that every link, address and handle has one of."""
     return (code == _DOT) | (code == _COLON) | (code == _AT)

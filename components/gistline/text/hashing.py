@@ -6,7 +6,7 @@ A key is odd exactly if its token is a plain word: nothing but the letters a to 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from gistline.native.compiling import kernel
+from gistline.native.compiling import subroutine
 
 _SEED = np.uint64(0xCBF29CE484222325)
 _MIX = np.uint64(0xD6E8FEB86659FD93)
@@ -17,7 +17,7 @@ _ANY_WIDE = np.uint64(0x8080808080808080)
 _ANY_BUT_LETTERS = np.uint64(0xE0E0E0E0E0E0E0E0)
 
 
-@kernel
+@subroutine
 def hash_tokens(
     codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, ignore_case: bool
 ) -> np.ndarray:
@@ -44,6 +44,6 @@ def hash_tokens(
     return keys.view(np.int64)
 
 
-@kernel
+@subroutine
 def _mixed(key: np.uint64, value: np.uint64) -> np.uint64:
     return ((key << np.uint64(29) | key >> np.uint64(35)) + value) * _MIX

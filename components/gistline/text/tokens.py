@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gistline.native.compiling import kernel
+from gistline.native.compiling import kernel, subroutine
 from gistline.native.flags import blank_flags, flagged_places
 from gistline.text.boundaries import GAP, INSIDE, START, mark_characters, mark_runs, mark_words
 from gistline.text.characters import code_points
@@ -112,7 +112,7 @@ def _cut(
     return starts, ends, hash_tokens(codes, starts, ends, ignore_case)
 
 
-@kernel
+@subroutine
 def _edges(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each token starts, and where it ends."""
     begins, stops = blank_flags(len(marks)), blank_flags(len(marks))

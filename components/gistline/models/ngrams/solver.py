@@ -10,7 +10,7 @@ import numpy as np
 
 from gistline.features.csr import CsrMatrix
 from gistline.features.products import dot
-from gistline.native.compiling import kernel, prefetch
+from gistline.native.compiling import kernel, prefetch, subroutine
 from gistline.native.lanes import anywhere, blank, differs, larger, load, store
 
 TOLERANCE = 0.05
@@ -120,7 +120,7 @@ def _descend(
         active = len(order) if converged else kept
 
 
-@kernel
+@subroutine
 def _logistic_step(margin: float, dual: float, curvature: float, c: float) -> float:
     """The new dual, C · sigmoid(t), where t + margin + curvature · (new − old) = 0."""
     level = margin - curvature * dual
@@ -138,7 +138,7 @@ def _logistic_step(margin: float, dual: float, curvature: float, c: float) -> fl
     return c / (1 + math.exp(t if flipped else -t))
 
 
-@kernel
+@subroutine
 def _shuffle(order: np.ndarray, state: np.uint64) -> np.uint64:
     """Its own generator keeps a fit the same on whichever thread it runs."""
     for i in range(len(order) - 1, 0, -1):

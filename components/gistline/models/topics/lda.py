@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gistline.features.csr import CsrMatrix
-from gistline.native.compiling import kernel, prefetch
+from gistline.native.compiling import kernel, prefetch, subroutine
 from gistline.native.lanes import LANES, larger, load, padded, store, total
 from gistline.native.threads import in_parallel, shared_threads, thread_count
 
@@ -165,18 +165,18 @@ def _update(side: _Side, steps: int = 1) -> None:
 
 @kernel
 def _to_shares(text_counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    topics, all_priors = len(prior), prior.sum()
+    topics = len(prior)
     shares = np.empty((len(text_counts), topics), np.float32)
     for text in range(len(shares)):
-        words = all_priors
+        words = 0.0
         for topic in range(topics):
-            words += text_counts[text, topic]
+            words += text_counts[text, topic] + prior[topic]
         for topic in range(topics):
             shares[text, topic] = (text_counts[text, topic] + prior[topic]) / words
     return shares
 
 
-@kernel
+@subroutine
 def _weight(mine: Any, theirs: Any, constants: np.ndarray, k: int) -> Any:
     smoothed = (mine + load(constants, _ROW_PRIOR, k)) * load(constants, _INVERSE_TOTALS, k)
     return smoothed * (theirs + load(constants, _COLUMN_PRIOR, k))
