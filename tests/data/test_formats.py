@@ -282,3 +282,8 @@ def test_csv_files_that_were_joined_on_windows_read_as_one(save, reviews):
 def test_a_printed_list_of_spacy_examples_is_read(save, reviews):
     examples = [(text, {"cats": {label: 1}}) for text, label in reviews]
     assert pairs(save("a.txt", repr(examples))) == reviews
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_many_blank_lines_may_come_before_a_table(save, reviews, name):
+    assert pairs(save(name, "\n" * 200 + as_csv([("text", "label"), *reviews]))) == reviews

@@ -12,7 +12,7 @@ _LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)(?:\s*,)?\s*")
 
 def holds_fasttext(text: TextSource) -> bool:
     """Whether most lines have a `__label__` mark."""
-    lines = [line for line in text.sample.splitlines()[:200] if line.strip()]
+    lines = [line for line in text.sample.splitlines() if line.strip()][:200]
     marked = [bool(_LABEL.search(line)) for line in lines]
     # A table whose cells carry the prefix has a header first.
     headed = text.source.suffix in (".csv", ".tsv") and not marked[0]
