@@ -142,6 +142,12 @@ def test_dates_are_read_as_they_are_written(cell):
     assert read_dates([cell, "", cell, "soon"], "when") == [day, None, day, None]
 
 
+def test_a_numpy_array_of_nanosecond_times_is_read_as_dates(survey):
+    times = np.array(["2024-03-14T00:00", "2024-03-15T23:59"], "datetime64[ns]")
+    topics = gistline.describe_topics(gistline.load(survey[0]), ["pizza", "soup"], over=times)
+    assert topics.timeline.table.groups == ["2024-03-14", "2024-03-15"]
+
+
 def test_ambiguous_dates_are_asked_about():
     with pytest.raises(gistline.GistlineError, match=r'"03/04/2024" is ambiguous.*--date-order'):
         read_dates(["03/04/2024", "05/04/2024"], "when")

@@ -16,11 +16,13 @@ _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d{1,2})(?: ?[-/.月월] ?(\d{
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{6}Z?)?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _EXCEL_START, _UNIX_START = datetime.date(1899, 12, 30), datetime.date(1970, 1, 1)
+# Excel's days, and Unix time in seconds, milliseconds and nanoseconds (as NumPy lists its times).
 # Each kind of number is read only where it gives a date from about 1970 to 2100.
 _COUNTED_DATES = (
     (25_000, 73_000, _EXCEL_START, 1),
     (3e8, 4e9, _UNIX_START, 86_400),
     (3e11, 4e12, _UNIX_START, 86_400_000),
+    (3e17, 4e18, _UNIX_START, 86_400_000_000_000),
 )
 _LONGEST = 60
 _CENTURY_BREAK = 69  # As in strptime, 68 is 2068 and 69 is 1969.
@@ -55,8 +57,7 @@ def read_dates(
 
 def _choose_order(numeric: dict[str, tuple[str, ...]], column: str) -> str:
     """Day first or month first, whichever reads every date that the other does."""
-    days = {order: [_in_order(parts, order) for parts in numeric.values()] for order in DATE_ORDERS}
-    rows = list(zip(numeric, days["dmy"], days["mdy"], strict=True))
+    rows = [(text, _in_order(it, "dmy"), _in_order(it, "mdy")) for text, it in numeric.items()]
     day_first = [text for text, dmy, mdy in rows if dmy and not mdy]
     month_first = [text for text, dmy, mdy in rows if mdy and not dmy]
     advice = "Say which comes first, the day or the month, with --date-order dmy or mdy."
