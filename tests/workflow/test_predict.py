@@ -97,3 +97,11 @@ def test_vectorize_gives_the_matrix_behind_the_scores(nlp):
     counts = gistline.vectorize(nlp, ["Pizzas, the pizza and soup"], "topic_tagger").toarray()[0]
     terms = nlp.get_pipe("topic_tagger").terms
     assert {term: n for term, n in zip(terms, counts, strict=True) if n} == {"pizza": 2, "soup": 1}
+
+
+def test_vectorize_offers_only_the_components_that_have_a_matrix(tmp_path):
+    (tmp_path / "words.vec").write_text("good 1 0\nbad 0 1\nthe 1 1\n")
+    options = {"vector_textcat": {"vectors": tmp_path / "words.vec"}}
+    nlp = gistline.train(*reviews(60), "en", 2, model="vectors", components=options)
+    with pytest.raises(gistline.GistlineError, match=r"Choose from: topic_tagger\.$"):
+        gistline.vectorize(nlp, ["good"], "vector_textcat")

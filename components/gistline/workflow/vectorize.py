@@ -19,9 +19,11 @@ def vectorize(nlp: AnyModel, texts: Iterable[Any], component: str = "ngram_textc
     readers: dict[str, Any] = {"ngram_textcat": model.ngrams, "topic_tagger": model.topics}
     # A pipeline may have its components under other names.
     readers |= {name: getattr(pipe, "fitted", None) for name, pipe in getattr(nlp, "pipeline", ())}
-    if (reader := readers.get(component)) is None or reader not in (model.ngrams, model.topics):
-        names = (name for name in readers if readers[name])
-        raise GistlineError(f'"{component}" has no matrix. Choose from: {", ".join(names)}.')
+    readers = {
+        name: it for name, it in readers.items() if it and it in (model.ngrams, model.topics)
+    }
+    if (reader := readers.get(component)) is None:
+        raise GistlineError(f'"{component}" has no matrix. Choose from: {", ".join(readers)}.')
     is_topics = isinstance(reader, TopicModel)
     makers = [reader.counter.count] if is_topics else [member.matrix for member in reader.members]
     batches = model.corpus(as_texts(texts), reader).batches
