@@ -19,7 +19,7 @@ from gistline.report.tuning import Tuning, read_tuning
 from gistline.runtime.model import Model
 from gistline.runtime.record import TrainingRecord
 from gistline.text.corpus import Corpus
-from gistline.workflow.audit import conflicts
+from gistline.workflow.audit import conflicting_repeats
 from gistline.workflow.themes import Topic, TopicList
 from gistline.workflow.topics import NO_QUESTIONS, Questions, describe_dataset
 
@@ -108,5 +108,5 @@ def _summarize(dataset: Dataset) -> DataSummary:
         label_counts=dict(sorted(dataset.label_counts().items(), key=lambda item: -item[1])),
         lengths=np.concatenate(lengths),
         repeats=len(dataset) - len(np.unique(repeat_groups(dataset.texts))),
-        conflicts=len(conflicts(dataset)),
+        conflicts=sum(map(len, conflicting_repeats(dataset))),
     )

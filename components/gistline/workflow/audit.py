@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -137,18 +137,23 @@ def _audit(train: Dataset, test: Dataset | None, spec: Spec, top: int | None) ->
         raise GistlineError("The data has no labels to audit. Choose their column with --label.")
     mislabelled, can_judge = _mislabelled(labelled, spec, top)
     overlap = [] if test is None else _overlap(train, test)
-    return Audit(len(labelled), mislabelled, conflicts(labelled), overlap, bool(test), can_judge)
+    return Audit(len(labelled), mislabelled, _conflicts(labelled), overlap, bool(test), can_judge)
 
 
-def conflicts(dataset: Dataset) -> list[AuditRow]:
-    """Every labelled copy of a text that is labelled in more than one way."""
-    findings = []
+def conflicting_repeats(dataset: Dataset) -> Iterator[list[int]]:
+    """For each text that is labelled in more than one way, the positions of its labelled rows."""
     for copies in _copies(repeat_groups(dataset.texts)).values():
         indices = [index for index in copies if dataset.labels[index] is not None]
         if len(indices) > 1 and len({frozenset(dataset.labels[i] or ()) for i in indices}) > 1:
-            for index in indices:
-                others = [other for other in indices[: _RELATED_ROWS + 1] if other != index]
-                findings.append(_audit_row(CONFLICT, dataset, index, _rows(dataset, others)))
+            yield indices
+
+
+def _conflicts(dataset: Dataset) -> list[AuditRow]:
+    findings = []
+    for indices in conflicting_repeats(dataset):
+        for index in indices:
+            others = [other for other in indices[: _RELATED_ROWS + 1] if other != index]
+            findings.append(_audit_row(CONFLICT, dataset, index, _rows(dataset, others)))
     return findings
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +11,8 @@ from gistline.data.corrections import apply_corrections, as_batches, read_correc
 from gistline.data.dataset import Dataset
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted, listed
-from gistline.data.repeats import repeat_groups
 from gistline.runtime.evaluation import Evaluation
+from gistline.workflow.audit import conflicting_repeats
 
 logger = logging.getLogger("gistline")
 
@@ -86,15 +85,10 @@ def warn_of_conflicts(dataset: Dataset) -> None:
     files = [str(row).rpartition(":")[0] for row in dataset.rows]
     if len(set(files)) < 2:
         return
-    copies = defaultdict(list)
-    for row, group in enumerate(repeat_groups(dataset.texts).tolist()):
-        if dataset.labels[row] is not None:
-            copies[group].append(row)
     conflicts = [
         " and ".join(Path(str(dataset.rows[row])).name for row in (rows[0], rows[-1]))
-        for rows in copies.values()
+        for rows in conflicting_repeats(dataset)
         if files[rows[0]] != files[rows[-1]]
-        and len({frozenset(dataset.labels[row] or ()) for row in rows}) > 1
     ]
     if conflicts:
         logger.warning(
