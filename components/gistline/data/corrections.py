@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gistline.data.cells import cell_text, is_blank
 from gistline.data.correction_sheets import CORRECTION, PICKED, SUGGESTED, read_sheet
 from gistline.data.dataset import Dataset
-from gistline.data.labels import Labels, merge_spellings, parse_cell
+from gistline.data.labels import Labels, count_labels, merge_spellings, parse_cell
 from gistline.data.names import name_key
 from gistline.data.options import ReadOptions
 from gistline.data.repeats import repeat_groups
@@ -39,7 +39,8 @@ def read_corrections(source: Any, reading: ReadOptions) -> Dataset:
         batch, unfilled = _from_python(source, reading.known_labels)
     is_random = [name_key(cell_text(mark)) == RANDOM for mark in batch.columns[PICKED]]
     guesses = merge_spellings(list(map(parse_cell, batch.columns[SUGGESTED])), [])
-    agreed = sum(map(_are_same, guesses, merge_spellings(batch.labels, [], _names(guesses))))
+    answers = merge_spellings(batch.labels, [], sorted(count_labels(guesses)))
+    agreed = sum(map(_are_same, guesses, answers))
     if unfilled and sum(is_random) >= _FEWEST_TO_SUSPECT and not agreed:
         batch.notes.append(
             "Only wrong guesses seem to be corrected, so this batch is not scored. To have it "
@@ -108,10 +109,6 @@ def apply_corrections(
 
 def _are_same(first: Labels, second: Labels) -> bool:
     return first is not None and second is not None and set(first) == set(second)
-
-
-def _names(labels: Iterable[Labels]) -> list[str]:
-    return sorted({label for row in labels for label in row or ()})
 
 
 def _from_python(source: Any, known: Sequence[str]) -> tuple[Dataset, int]:

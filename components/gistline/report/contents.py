@@ -93,7 +93,7 @@ def gather(
         mistakes=confident_mistakes(model, scores.evaluation) if scores else [],
         terms=terms_by_length(ngrams, model.record.label_counts) if ngrams else {},
         extremes=extreme_terms(model, dataset.texts),
-        topics=sorted(topics.with_other, key=lambda topic: (topic.id is None, -topic.size)),
+        topics=topics.largest_first,
         themes=topics,
         tuning=table,
     )

@@ -152,9 +152,6 @@ def _kept(confidence: np.ndarray, is_right: np.ndarray, cutoffs: list[float]) ->
     for cutoff in cutoffs:
         kept = is_right[confidence >= cutoff]
         if len(kept):
-            rows.setdefault(len(kept), Kept(cutoff, len(kept) / len(is_right), _accuracy(kept)))
+            accuracy = Estimate.of(int(kept.sum()), len(kept))
+            rows.setdefault(len(kept), Kept(cutoff, len(kept) / len(is_right), accuracy))
     return list(rows.values())
-
-
-def _accuracy(is_right: np.ndarray) -> Estimate:
-    return Estimate.of(int(is_right.sum()), len(is_right))

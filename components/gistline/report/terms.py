@@ -22,9 +22,8 @@ Terms = dict[str, list[StrongTerm]]
 
 def terms_by_length(model: NgramClassifier, sizes: Mapping[str, int]) -> dict[str, Terms]:
     """Under `ANY_LENGTH`, then "1", "2" and so on: the terms of each of the commonest labels."""
-    labels = sorted(model.readout.decision.labels, key=lambda label: -sizes.get(label, 0))[
-        :MOST_LABELS
-    ]
+    by_size = sorted(model.readout.decision.labels, key=lambda label: -sizes.get(label, 0))
+    labels = by_size[:MOST_LABELS]
     count = _TERMS_EACH_WAY if len(labels) <= 2 else _TERMS_AMONG_MANY
     longest = max(member.settings.ngrams[1] for member in model.members)
 
@@ -48,9 +47,8 @@ def extreme_terms(model: Model, texts: Sequence[str]) -> dict[str, list[tuple[st
     counter = counter.keep(np.flatnonzero(counter.lengths == shortest))
 
     def tally(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        counts, peaks = counter.count(batch), np.zeros(len(counter.nodes), np.float32)
-        np.maximum.at(peaks, counts.columns, counts.values)
-        return counts.doc_freq(), peaks
+        counts = counter.count(batch)
+        return counts.doc_freq(), counts.column_maxima()
 
     tallies = in_parallel(tally, model.corpus(texts, reader).cut(remember=False))
     by_batch, peaks = zip(*tallies, strict=True)

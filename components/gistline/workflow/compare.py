@@ -255,7 +255,7 @@ def _run(entrant: _Entrant, dataset: Dataset, spellings: list[str]) -> Contender
     ]
     prediction = replace(prediction, labels=list(names.values()), predicted=predicted)
     scores = Evaluation.of(dataset, prediction, model.decision) if is_labelled else None
-    saw_the_texts = bool(was_trained_on(dataset.texts, model.record.fingerprint))
+    saw_the_texts = was_trained_on(dataset.texts, model.record.fingerprint)
     return Contender(prediction, scores, speed, entrant.bytes, saw_the_texts)
 
 

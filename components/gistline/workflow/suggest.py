@@ -158,11 +158,9 @@ def _choose(
 def _candidates(model: Model, texts: list[str], labelled: list[str], count: int) -> np.ndarray:
     """One row of each text that is not blank, and of which no copy has a label."""
     groups = copy_groups([*texts, *labelled])
-    is_done = np.isin(groups[: len(texts)], groups[len(texts) :]) | np.isin(
-        *matches(texts, labelled)
-    )
-    groups, record = groups[: len(texts)], model.record
-    learned = record.fingerprint
+    groups, labelled_groups = groups[: len(texts)], groups[len(texts) :]
+    is_done = np.isin(groups, labelled_groups) | np.isin(*matches(texts, labelled))
+    record, learned = model.record, model.record.fingerprint
     # The model may have learned from labels that were not given here. Its fingerprint also rules
     # out a few new texts by chance, which matters only where there are few to choose from.
     if isinstance(learned, str) and sum(record.label_counts.values()) > is_done.sum():

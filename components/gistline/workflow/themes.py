@@ -82,6 +82,11 @@ class TopicList(list[Topic]):
         """The topics, and then "other" if any text fits none. They match the tables' first rows."""
         return [*self, self.other] if self.other and self.other.texts else list(self)
 
+    @property
+    def largest_first(self) -> list[Topic]:
+        """`with_other` by size, with "other" still last."""
+        return sorted(self.with_other, key=lambda topic: (topic.id is None, -topic.size))
+
     def changes(self) -> list[str]:
         """A sentence for each topic that rises, falls or peaks beyond chance."""
         sentences = []

@@ -115,7 +115,7 @@ class _Sheet:
 
 
 def _summary(sheet: _Sheet, topics: TopicList) -> None:
-    shown = sorted(topics.with_other, key=lambda topic: (topic.id is None, -topic.size))
+    shown = topics.largest_first
     examples = max(len(topic.typical) for topic in shown)
     measure = "Share of texts" if topics.dataset else "Share of words"
     header = ["Topic", "Texts", measure, "Words", *(f"Example {n + 1}" for n in range(examples))]

@@ -20,6 +20,7 @@ from gistline.models.topics.contrast import Breakdown
 from gistline.models.topics.model import TopicModel
 from gistline.models.topics.quality import coherence, too_few_texts, top_columns
 from gistline.models.topics.trends import Timeline
+from gistline.runtime.evaluation import answer_labels
 from gistline.runtime.model import Model
 from gistline.workflow.storage import AnyModel, as_model, load_pipeline, reading_for, save_pipeline
 from gistline.workflow.themes import Topic, TopicList, Typical
@@ -160,7 +161,7 @@ def _measure(
     if questions.by:
         topics.groups = Breakdown.of(questions.by, leading, count, groups)
     if any(prediction.predicted):
-        labels = [[row] if isinstance(row, str) else row or () for row in prediction.predicted]
+        labels = list(map(answer_labels, prediction.predicted))
         topics.predicted = Breakdown.of("predicted label", leading, count, labels)
     if days:
         topics.timeline = Timeline.of(str(questions.over), leading, count, days)

@@ -13,6 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from gistline.data.record import checksum
 from gistline.data.source import reading
 from gistline.errors import GistlineError
 from gistline.extras import require_extra
@@ -109,6 +110,5 @@ def _digest(location: str) -> str:
     with reading(location):
         for file in sorted(filter(Path.is_file, find_folder(location).rglob("*"))):
             if "__pycache__" not in file.parts:
-                with file.open("rb") as stream:
-                    digest.update(hashlib.file_digest(stream, "sha256").digest())
+                digest.update(bytes.fromhex(checksum(file)))
     return digest.hexdigest()
