@@ -60,9 +60,9 @@ def as_batches(corrections: Any) -> list[Any]:
 
 
 def matches(texts: Sequence[str], others: Sequence[str]) -> tuple[list[int], list[int]]:
-    """A number for each of both, shared by texts that a trip through a spreadsheet cannot part.
+    """A number for each of `texts` and each of `others`, equal where the texts are the same.
 
-    It may change case and spacing, and a CSV has ' before a text that looks like a formula.
+    What a spreadsheet may change is ignored: case, spacing, and the ' that guards a formula.
     """
     groups = repeat_groups([text.lstrip("'") for text in (*texts, *others)]).tolist()
     return groups[: len(texts)], groups[len(texts) :]
@@ -90,7 +90,7 @@ def apply_corrections(
             grown.labels[row] = batch.labels[last_row[group]]
             if grown.unknown_labels:
                 grown.unknown_labels[row] = ()
-            # A row that had a label speaks for new texts as much as it did before.
+            # Only a newly labelled row counts as picked. One that had a label can still be scored.
             if not old_labels[group] and batch.texts[last_row[group]] in batch.picked:
                 picked.add(grown.texts[row])
     added = sum(not labels for labels in old_labels.values())

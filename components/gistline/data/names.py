@@ -17,7 +17,8 @@ CERTAIN_LABEL_NAMES = frozenset(
 VERDICT_NAMES = frozenset(
     "sentiment polarity rating ratings star stars score overall 情感 评分 評分".split()  # noqa: SIM905
 )
-# The added names often describe the product or the sender, so they win no tie with another column.
+# A name such as "category" often describes the product or the sender. So, unlike a verdict, it is
+# not preferred to another column of few values.
 _LIKELY_LABEL_NAMES = VERDICT_NAMES | frozenset(
     """category categories tag tags intent topic topics emotion genre genres classes kategorie
     categoria catégorie etiqueta 类别 分类 類別 分類""".split()  # noqa: SIM905

@@ -39,6 +39,8 @@ _RELATED_ROWS = 10
 _MULTILABEL_ODDS = 4
 # A model that agrees with the labels less than this is itself wrong in most rows that it disputes.
 _USEFUL_KAPPA = 0.25
+# The odds at which a neighbouring rating casts doubt on a label. Labels count as ratings only if
+# neighbours score `_NEIGHBOURS_LEAD` times as much as other labels do.
 _NEIGHBOUR_ODDS, _NEIGHBOURS_LEAD = 30, 2
 
 

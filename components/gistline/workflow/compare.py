@@ -243,7 +243,7 @@ def _run(entrant: _Entrant, dataset: Dataset, spellings: list[str]) -> Contender
     names = {label: row[0] for label, row in zip(model.labels, alike, strict=True) if row}
     if is_labelled:
         check_labels(list(names.values()), dataset)
-    # Code that loads on first use must not count against whichever model runs first.
+    # Warm up: the import that counts the cores, and the model's kernels, must not be timed.
     thread_count()
     model.predict(dataset.texts[:_WARM_UP_TEXTS])
     start = time.perf_counter()

@@ -37,7 +37,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         texts, self.multilabel_ = _texts(X), is_multilabel(y)
         if self.multilabel_:
             matrix = csr_matrix(y) > 0  # "No" may be −1, or a zero that is stored.
-            # As in scikit-learn's forests. Two plain numbers would pass for one binary label.
+            # A [0, 1] for each label, as in scikit-learn's forests. With a flat array, its scorers
+            # would take two labels for one binary label.
             self.classes_: Any = [np.arange(2)] * matrix.shape[1]
             numbers = np.split(matrix.indices, matrix.indptr[1:-1])
         else:

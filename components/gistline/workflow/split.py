@@ -30,7 +30,7 @@ def prepare(
 ) -> dict[str, int]:
     """Write NAME.jsonl for each split and count its rows. With `config_path`, also config.cfg."""
     inputs = [*path_list(paths), *([str(config_path)] if config_path else [])]
-    # Splitting is quick, so files that are there already are compared with the new ones.
+    # Existing files are checked only afterwards: one that equals its replacement may be replaced.
     with OutputFolder(folder, "split", inputs).writing() as draft:
         splits = dict(zip(SPLITS, _three_ways(paths, reading, test_share), strict=True))
         if config_path:

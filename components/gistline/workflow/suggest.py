@@ -32,9 +32,11 @@ logger = logging.getLogger("gistline")
 
 _RANDOM_SHARE = 0.2
 _DOUBTFUL_A_PICK = 5
+"""The varied rows are chosen among this many of the most doubtful ones for each row asked for."""
 _LABELS_A_CLASS = 2
 """With fewer labels than this for each class, a model's doubts say little."""
-# The rows that are weighed are a sample of this size, or of so many for each that is picked.
+# Only a sample of the candidates is scored. It is bounded in rows and, for a network, in
+# characters, but has at least `_WEIGHED_A_PICK` rows for each row asked for.
 _MOST_WEIGHED, _MOST_CHARACTERS_TO_ENCODE, _WEIGHED_A_PICK = 20_000, 1_000_000, 10
 _MOST_ROWS = 5_000
 
@@ -134,7 +136,7 @@ def _choose(
         logger.warning("Only %s left to label.", counted(len(rows), "distinct text"))
     rows = _weighed(model, texts, rows, count)
     pool, random = [texts[row] for row in rows], round(_RANDOM_SHARE * min(count, len(rows)))
-    if len(rows) <= count:  # Nothing is chosen, so every row speaks for the rest.
+    if len(rows) <= count:  # All are taken, so none biases a score, and all count as random.
         random = len(rows)
     places, reason = np.arange(random, len(rows)), "varied"
     if len(places):
@@ -188,7 +190,7 @@ def _weighed(model: Model, texts: list[str], rows: np.ndarray, count: int) -> np
 
 
 def _scores(model: Model, batch: Batch) -> np.ndarray:
-    """An encoder keeps the vectors of a batch that it has scored, so it is given this one."""
+    """A network scores `batch` itself, so that `_vectors` need not encode its texts again."""
     if model.classifier and model.classifier.uses_all_cores:
         logger.info("Weighing %s", counted(len(batch), "text"))
         return model.classifier.score(batch)[0]

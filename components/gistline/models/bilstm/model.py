@@ -96,7 +96,7 @@ class BiLstmClassifier(Classifier):
 
 
 def _resumable_lookup(task: Task, spec: BiLstmSpec) -> Lookup:
-    """Vectors trained here are kept beside the checkpoint, because threads never repeat them."""
+    """Trained vectors are kept with the checkpoint, as word2vec on threads is not reproducible."""
     kept = Path(spec.work_dir, VECTORS_FILE) if spec.work_dir and not spec.vectors else None
     if kept and spec.resume and kept.is_file():
         return unpack(kept.read_bytes(), Lookup.from_state, str(kept))

@@ -32,8 +32,11 @@ from gistline.models.neural.spec import CHECKPOINT_FILE, NetworkSpec, Schedule
 logger = logging.getLogger("gistline")
 
 _MOST_HELD_OUT = 2_500
+# Under linear decay, the rate rises for this share of the steps.
 _WARM_UP = 0.1
+# Under plateau decay, the rate falls tenfold after so many epochs without a gain, so many times.
 _PLATEAU_EPOCHS, _MOST_CUTS = 2, 2
+# Texts are sorted by length within pools of this many batches.
 _BATCHES_A_POOL = 8
 _SECONDS_TO_ESTIMATE, _SECONDS_A_REPORT = 10, 120
 

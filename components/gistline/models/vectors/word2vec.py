@@ -24,7 +24,7 @@ _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one.
 _LARGE_CORPUS = 2_000_000  # Characters
 # Passes fall with the square root of the corpus: 40 for 250,000 tokens, and 5 from 16 million.
 _PASS_SCALE, _FEWEST_PASSES, _MOST_PASSES = 20_000, 5, 40
-# Common words are thinned out, but a small corpus has no repeats to spare.
+# gensim's `sample` threshold. It is raised in a small corpus, so that rarer words keep every use.
 _COMMON_SHARE, _COMMON_COUNT = 1e-4, 200
 
 

@@ -25,7 +25,7 @@ from gistline.workflow.storage import reading_for
 
 logger = logging.getLogger("gistline")
 
-# One reader cannot keep more busy, and each waits in this process's memory.
+# Batches that await their scores. Each is held in memory, and one reader cannot feed more workers.
 _MOST_PENDING = 32
 
 
