@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gistline.errors import GistlineError as GistlineError
     from gistline.ship.cluster.frames import predict_dask as predict_dask
     from gistline.ship.cluster.topics import train_topics_dask as train_topics_dask
+    from gistline.ship.service.running import serve as serve
     from gistline.workflow.audit import audit as audit
     from gistline.workflow.compare import compare as compare
     from gistline.workflow.estimator import TextClassifier as TextClassifier
@@ -39,6 +40,7 @@ _MODULES = {
     "predict": "workflow.predict",
     "predict_dask": "ship.cluster.frames",
     "save_pipeline": "workflow.storage",
+    "serve": "ship.service.running",
     "strongest_terms": "workflow.explain",
     "suggest": "workflow.suggest",
     "train": "workflow.train",

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from commands import SAMPLE, attempt, refusal, run, write_csv
@@ -84,3 +85,14 @@ def test_an_interruption_gives_no_traceback(monkeypatch, fault, status, message)
     finished = attempt("inspect", SAMPLE)
     assert finished.status == status and finished.err.startswith(message)
     assert finished.err.count("\n") <= 1
+
+
+def test_the_version_is_that_of_the_install():
+    assert run("--version").out == f"gistline {version('gistline')}\n"
+
+
+def test_a_page_cannot_go_to_standard_output(nlp, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    nlp.to_disk("model")
+    assert "standard output" in refusal("report", "model", SAMPLE, "-o", "-")
+    assert not (tmp_path / "-").exists()

@@ -3,7 +3,7 @@ import spacy
 from commands import SAMPLE, read_csv, refusal, run, write_csv
 from planted import chinese_reviews, reviews
 
-from gistline.ship.package import requirements
+from gistline.ship.requirements import requirements
 from gistline.workflow import train as training
 
 QUICK = ("--no-tune", "--topics", 0)

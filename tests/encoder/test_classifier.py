@@ -20,7 +20,7 @@ from gistline.models.encoder.cascade import Cascade, learn_blend, learn_cut
 from gistline.models.encoder.encoder import Encoder
 from gistline.models.encoder.tuning import choose_head, fit_heads
 from gistline.report import write_report
-from gistline.ship.package import requirements
+from gistline.ship.requirements import requirements
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus
 from gistline.workflow.storage import as_model

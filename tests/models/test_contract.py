@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 
+import bare_install
 import numpy as np
 import pytest
 import spacy
@@ -51,6 +52,11 @@ def test_it_marks_texts_on_another_subject_and_few_of_its_own(trained, folder):
         doubts = gistline.predict(model, ["", *others, *TEXTS]).doubt
         assert doubts[:3] == ["blank", "unfamiliar", "unfamiliar"]
         assert doubts[3:].count("unfamiliar") <= len(TEXTS) / 10
+
+
+def test_it_runs_on_what_its_wheel_requires(trained, folder):
+    expected = gistline.predict(trained, bare_install.TEXTS).rows()
+    assert bare_install.rows_in_a_bare_install(folder) == list(map(pytest.approx, expected))
 
 
 def through_docs(nlp, texts):
@@ -141,7 +147,7 @@ def test_the_commands_predict_with_it(trained, folder, tmp_path):
 def test_only_a_network_needs_torch_and_no_model_needs_gensim(model, folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.setitem(sys.modules, "gensim", None)
-    if not CLASSIFIERS[model].extra:
+    if not CLASSIFIERS[model].needs_torch:
         assert spacy.load(folder)(TEXTS[0]).cats.keys() == {"neg", "pos"}
     else:
         with pytest.raises(gistline.GistlineError, match=r'pip install "\.\[neural\]"'):

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from commands import ROOT
 
 import gistline
 from gistline.errors import GistlineError
@@ -19,6 +20,14 @@ assert getattr(importlib.util.find_spec("gistline"), "origin", None) is None
 import spacy
 doc = spacy.load("en_reviews")({TEXT!r})
 print(json.dumps([doc.cats, doc._.topic, sys.modules["gistline"].__file__]))
+"""
+IMPORT_FIRST = f"""
+import json, site, sys
+sys.path += sys.argv[2:]
+site.addsitedir(sys.argv[1])
+import gistline
+predicted = gistline.load("en_reviews").predict([{TEXT!r}]).predicted
+print(json.dumps([predicted, gistline.__file__, "spacy" in sys.modules]))
 """
 
 
@@ -42,6 +51,9 @@ def test_the_wheel_requires_the_libraries_but_neither_the_plugin_nor_torch(wheel
     required = [line.split()[1] for line in metadata.splitlines() if "Requires-Dist" in line]
     assert any(name.startswith("numba") for name in required)
     assert [name for name in required if name.startswith(("gistline", "torch"))] == ["gistline;"]
+    assert not [name for name in required if name.startswith(("pyarrow", "scikit", "nltk", "pip"))]
+    assert "Requires-Python: <3.14,>=3.11" in metadata
+    assert not [name for name in names if name.startswith("gistline/")]
     assert not [name for name in names if "private" in name or "__pycache__" in name]
 
 
@@ -59,6 +71,18 @@ def test_the_wheel_loads_by_name_where_gistline_is_not_installed(nlp, wheel, tmp
     assert cats == pytest.approx(nlp(TEXT).cats, abs=1e-6)
     assert topic == nlp(TEXT)._.topic
     assert Path(origin).is_relative_to(site / "en_reviews")
+
+
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_gistline_imports_from_the_wheel_unless_it_is_installed(nlp, wheel, tmp_path, is_installed):
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path)
+    # With -S, the libraries' own .pth files are not read, and the editable install stays hidden.
+    paths = [sysconfig.get_path("purelib"), *[ROOT / "components"] * is_installed]
+    command = [sys.executable, "-I", "-S", "-c", IMPORT_FIRST, tmp_path, *paths]
+    predicted, origin, has_spacy = json.loads(subprocess.check_output(command))
+    assert (predicted, has_spacy) == (gistline.predict(nlp, [TEXT]).predicted, False)
+    assert Path(origin).is_relative_to(ROOT if is_installed else tmp_path / "en_reviews")
 
 
 @pytest.mark.parametrize(("name", "version"), [("../up", "1"), ("评论", "1"), ("fine", "soon")])

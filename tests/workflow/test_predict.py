@@ -105,3 +105,11 @@ def test_vectorize_offers_only_the_components_that_have_a_matrix(tmp_path):
     nlp = gistline.train(*reviews(60), "en", 2, model="vectors", components=options)
     with pytest.raises(gistline.GistlineError, match=r"Choose from: topic_tagger\.$"):
         gistline.vectorize(nlp, ["good"], "vector_textcat")
+
+
+def test_a_prediction_converts_to_rows_and_to_a_data_frame(nlp):
+    result = gistline.predict(nlp, ["The pizza was great.", ""])
+    rows, frame = result.rows(scores=True), result.to_frame(index=["a", "b"])
+    assert [(row["predicted"], row["doubt"]) for row in rows] == [("pos", None), (None, "blank")]
+    assert rows[0]["score:pos"] == rows[0]["confidence"] == frame.loc["a", "confidence"]
+    assert list(frame.columns) == ["predicted", "confidence", "doubt", "topic"]

@@ -109,7 +109,7 @@ class Classifier(ABC):
 
     @property
     def runs_torch(self) -> bool:
-        """Whether it needs the neural extra to predict, although its spec names no extra."""
+        """Whether it needs the neural extra to predict, although its spec does not say so."""
         return False
 
     @property

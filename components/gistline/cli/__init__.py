@@ -13,35 +13,50 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
+from gistline import __version__
 from gistline.cli.printing import printable
 from gistline.errors import GistlineError
 
-# Each has a module here, with a function of the same name.
-_COMMANDS = (
-    "inspect", "train", "suggest", "predict", "evaluate", "compare", "explain", "topics",
-    "report", "audit", "tune", "vectors", "package", "init", "fetch", "split", "recipe",
-)  # fmt: skip
+# Each command has a module here, with a function of the same name.
+_COMMANDS_BY_JOB = {
+    "From labelled texts to a model": ("inspect", "train", "evaluate", "predict", "package"),
+    "From no labels to a router (start with train --classes)": ("suggest", "serve"),
+    "From feedback to themes (start with train --label none)": ("topics", "report"),
+    "Check and improve a model": ("explain", "audit", "compare", "tune", "vectors"),
+    "Work in a spaCy project": ("init", "fetch", "split", "recipe"),
+}
+_JOBS = {name: job for job, names in _COMMANDS_BY_JOB.items() for name in names}
 
 
-def make_app() -> typer.Typer:
-    """The Typer application, with every command."""
-    app = typer.Typer(
-        help="Sort texts into categories and find their topics.",
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-    )
-    for name in _COMMANDS:
+def make_app(only: str | None = None) -> typer.Typer:
+    """The Typer application. If `only` names a command, the others are not loaded."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_top_level)
+    for name in [only] if only in _JOBS else _JOBS:
         command = getattr(import_module(f"gistline.cli.{name}"), name)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+            app.add_typer(command, name=name, rich_help_panel=_JOBS[name])
         else:
-            app.command(name)(command)
+            app.command(name, rich_help_panel=_JOBS[name])(command)
     return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"gistline {__version__}")
+        raise typer.Exit
+
+
+def _top_level(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Sort texts into categories and find their topics."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -57,7 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with _logging_to_standard_error():
             try:
-                make_app()(arguments, prog_name="gistline")
+                make_app(next(iter(arguments), None))(arguments, prog_name="gistline")
             finally:
                 _flush_output()
     except KeyboardInterrupt:

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gistline.errors import GistlineError
-from gistline.models.registry import CLASSIFIERS
 
 Data = Annotated[
     list[str],
@@ -15,10 +14,19 @@ Data = Annotated[
 Model = Annotated[
     str, Argument(help="A pipeline's folder, or an installed pipeline's name.", show_default=False)
 ]
-Classifier = Annotated[str, Option("--model", help=f"One of {', '.join(CLASSIFIERS)}.")]
 Corrections = Annotated[
     list[Path] | None,
     Option(help="A sheet whose correction column gives labels. May repeat; later files win."),
+]
+MinConfidence = Annotated[
+    float | None, Option(min=0, max=1, help="Leave the label empty below this score.")
+]
+Precision = Annotated[
+    float | None,
+    Option(min=0, max=1, help="Keep only labels that are this often right, such as 0.95."),
+]
+AllScores = Annotated[
+    bool, Option("--scores", help="Add every label's score and every topic's share.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 GpuId = Annotated[int, Option(min=-1, help="The GPU for neural components; -1 is the CPU.")]

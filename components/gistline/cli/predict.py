@@ -5,7 +5,15 @@ from typing import Annotated
 
 from typer import Option
 
-from gistline.cli.arguments import Data, GpuId, Model, choose_device
+from gistline.cli.arguments import (
+    AllScores,
+    Data,
+    GpuId,
+    MinConfidence,
+    Model,
+    Precision,
+    choose_device,
+)
 from gistline.cli.reading import reads_data
 from gistline.data.options import ReadOptions
 from gistline.data.phrases import counted
@@ -25,16 +33,9 @@ def predict(
     format: Annotated[
         str | None, Option(help="csv, tsv, xlsx, jsonl or parquet. By default, as -o ends.")
     ] = None,
-    min_confidence: Annotated[
-        float | None, Option(min=0, max=1, help="Leave the label empty below this score.")
-    ] = None,
-    precision: Annotated[
-        float | None,
-        Option(min=0, max=1, help="Keep only labels that are this often right, such as 0.95."),
-    ] = None,
-    scores: Annotated[
-        bool, Option("--scores", help="Add every label's score and every topic's share.")
-    ] = False,
+    min_confidence: MinConfidence = None,
+    precision: Precision = None,
+    scores: AllScores = False,
     gpu_id: GpuId = -1,
     scheduler: Annotated[
         str | None, Option(help='Run on Dask: a scheduler\'s address, or "local".')

@@ -1,6 +1,7 @@
 """Which columns hold the labels: as the user said, or inferred from a sample."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from gistline.data import names
@@ -14,6 +15,8 @@ from gistline.data.profiles import Profile, Sample
 
 # Gistline reads a second "Labels" as Labels_2, and pandas writes it back as Labels.1.
 _REPEAT = re.compile(r"(.+)[_.]\d+")
+_RATING = re.compile(r"\d\d?([.,]\d)?")
+_CLOSE_AGREEMENT = 2 / 3
 
 
 def choose_label(
@@ -104,9 +107,29 @@ def _label_candidates(profiles: list[Profile], sample: Sample) -> list[Profile]:
     ]
     decisive = names.VERDICT_NAMES | names.CERTAIN_LABEL_NAMES
     if any(found.last_word in decisive for found in few):
-        return [found for found in few if found.named_as_label]
+        return _without_restated_rating([found for found in few if found.named_as_label], sample)
     return (
         few
         or [found for found in possible if found.named_as_label]
         or [found for found in profiles if names.numbers_labels(found.name) and found.few_values]
     )
+
+
+def _without_restated_rating(candidates: list[Profile], sample: Sample) -> list[Profile]:
+    """Of stars and a sentiment that says the same in words, only the sentiment."""
+    if len(candidates) != 2 or any(it.last_word not in names.VERDICT_NAMES for it in candidates):
+        return candidates
+    verdict, rating = sorted(candidates, key=lambda found: found.distinct)
+    words_by_rating: dict[str, Counter[str]] = defaultdict(Counter)
+    for cells in sample.rows:
+        number, word = (cell_text(cells[it.position]).strip() for it in (rating, verdict))
+        if number and word:
+            words_by_rating[number][word.casefold()] += 1
+    words = sum(words_by_rating.values(), Counter[str]())
+    if not all(map(_RATING.fullmatch, words_by_rating)) or any(map(_RATING.fullmatch, words)):
+        return candidates
+    # Goodman and Kruskal's lambda: the share of wrong guesses that knowing the rating prevents.
+    blind = max(words.values(), default=0)
+    informed = sum(max(counts.values()) for counts in words_by_rating.values())
+    agrees = informed - blind > _CLOSE_AGREEMENT * (words.total() - blind)
+    return [verdict] if agrees else candidates

@@ -39,6 +39,8 @@ def output_file(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Pat
         with recording(target.parent, {target.name: entry}):
             replace_file(draft, target)
 
+    if str(path) == "-":
+        raise GistlineError("This cannot go to standard output. Give the name of a file to write.")
     check_output(path, inputs)
     with atomic_file(path, replace) as draft:
         yield draft

@@ -50,8 +50,8 @@ class ClassifierSpec(ComponentSpec):
     implementation: ClassVar[str]
     """Its subclass of `Classifier`, as "module:name"."""
     batch_size: ClassVar[int] = 256  # A network sorts its batch by length.
-    extra: ClassVar[str | None] = None
-    """The optional part of the install that it needs in order to predict."""
+    needs_torch: ClassVar[bool] = False
+    """Whether it always needs torch in order to predict."""
     refits: ClassVar[bool] = True
     """Whether it is cheap to fit again on all rows, after some were held out to score it."""
 
@@ -64,6 +64,6 @@ class ClassifierSpec(ComponentSpec):
 
     def classifier_type(self) -> "type[Classifier]":
         """Import the classifier, or say which extra it needs."""
-        if self.extra:
-            require_extra(self.extra, self.component)
+        if self.needs_torch:
+            require_extra("neural", self.component, ["torch"])
         return pkgutil.resolve_name(self.implementation)

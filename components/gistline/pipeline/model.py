@@ -45,8 +45,8 @@ class PipelineModel(Model):
         return corpus_before(component, texts) if component.reads_doc_tokens else Corpus(texts)
 
     @property
-    def _shares_cores(self) -> bool:
-        return super()._shares_cores and not self._needs_docs
+    def is_quick(self) -> bool:
+        return super().is_quick and not self._needs_docs
 
     def _score(self, texts: list[str], scores: Scores) -> None:
         if not self._needs_docs:

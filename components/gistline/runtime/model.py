@@ -10,7 +10,7 @@ from gistline.classify.precision import CutOff
 from gistline.data.dataset import as_texts
 from gistline.errors import GistlineError
 from gistline.models.topics.model import TopicModel
-from gistline.native.threads import in_parallel
+from gistline.native.threads import in_parallel, thread_count
 from gistline.runtime.prediction import Answers, Policy, Prediction, Scores, prediction_of
 from gistline.runtime.record import TrainingRecord
 from gistline.runtime.spec import Spec
@@ -20,6 +20,8 @@ from gistline.text.view import Normalization
 
 if TYPE_CHECKING:
     from gistline.models.ngrams.model import NgramClassifier
+
+_WARM_UP_TEXT = "It isn't ready: mail a@example.com. Café 你好 สวัสดี"
 
 
 @dataclass(eq=False, repr=False)
@@ -86,15 +88,25 @@ class Model:
                     column[rows] = values  # type: ignore[index]
 
         batches = batch_rows(strings, len(labels) + len(names)) if strings else []
-        list((in_parallel if self._shares_cores else map)(finish, batches))
+        list((in_parallel if self.is_quick else map)(finish, batches))
         return prediction_of(policy, scores, answers, names)
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel and dictionary, so that no later call waits for one."""
+        texts = [_WARM_UP_TEXT, " ".join(self.labels + self.topic_names)]
+        self.predict(texts)
+        if self.classifier and self.classifier.explains:
+            for text in texts:
+                self.classifier.explain(self.corpus([text], self.classifier).batches[0], None)
+        thread_count()
 
     def corpus(self, texts: Sequence[str], reader: Classifier | TopicModel) -> Corpus:
         """`texts` as `reader`, which is the classifier or the topics, meets them."""
         return Corpus(texts)
 
     @property
-    def _shares_cores(self) -> bool:
+    def is_quick(self) -> bool:
+        """Whether it runs only Gistline's kernels, so that threads can share out its batches."""
         has_clusters = self.topics and self.topics.clusters  # An encoder uses every core itself.
         return not (has_clusters or (self.classifier and self.classifier.uses_all_cores))
 

@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from math import isnan
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from gistline.classify.decision import Decision
 from gistline.classify.ratings import rating_scale
+from gistline.errors import MissingPart
 from gistline.models.topics.model import NO_TOPIC
 from gistline.runtime.doubt import USUAL_CERTAINTY, doubt_of
+
+if TYPE_CHECKING:
+    import pandas
 
 _DECIMALS = 6
 
@@ -25,12 +30,12 @@ class Prediction:
     predicted: list[Any]
     """A label a text, or a list for multi-label data. None where the model abstains."""
     confidence: np.ndarray
-    """The score of the predicted label; of several, the lowest. 0 for a text with no known word."""
+    """The probability that `predicted` is right. 0 for a text with no known word."""
     topic_names: list[str]
     topics: np.ndarray
     """Texts × topics: shares that sum to one."""
     topic: list[str | None]
-    """The leading topic's name, or None for a text with no known word."""
+    """The leading topic's name, or None for a text that fits no topic."""
     doubt: list[str | None]
     """Why a person should look at a text: "blank", "unfamiliar" or "unsure". Mostly None."""
     familiarity: np.ndarray
@@ -62,6 +67,19 @@ class Prediction:
                 zip(names, _rounded(np.hstack([self.scores, self.topics]).T), strict=True)
             )
         return columns
+
+    def rows(self, scores: bool = False) -> list[dict[str, Any]]:
+        """`columns`, as a dict for each text."""
+        columns = self.columns(scores)
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def to_frame(self, scores: bool = False, index: Any = None) -> "pandas.DataFrame":
+        """`columns`, as a pandas data frame. To join it to another, pass that one's `index`."""
+        if find_spec("pandas") is None:
+            raise MissingPart("A data frame needs pandas. Run pip install pandas, or use rows().")
+        import pandas
+
+        return pandas.DataFrame(self.columns(scores), index)
 
 
 class Scores(NamedTuple):

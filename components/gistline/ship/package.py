@@ -5,30 +5,23 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.metadata import requires
+from importlib.metadata import metadata
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from packaging.version import InvalidVersion, Version
 from spacy.cli.package import package as stage_package
 from spacy.language import Language
-from thinc.api import Model
 
 from gistline.data.outputs import check_output, output_file
 from gistline.errors import GistlineError
-from gistline.models.encoder.spec import PretrainedSpec
 from gistline.pipeline.shipping import for_saving
-from gistline.pipeline.textcat import Textcat
-from gistline.pipeline.topic_tagger import TopicTagger
+from gistline.saving import FORMAT
+from gistline.ship.requirements import requirements
 from gistline.workflow.card import model_card
 from gistline.workflow.storage import load_pipeline
 
 _SOURCES = Path(__file__).parents[1]
 _LOADER = Path(__file__).with_name("plugin_loader.py")
-# Naming the plugin under an extra stops spaCy from requiring it, which would send pip to look
-# for that name on the public index.
-_NOT_THE_PLUGIN = 'gistline; extra == "plugin"'
-_FOR_ENCODERS = ("huggingface-hub", "ml-dtypes", "onnx", "onnxruntime", "pyyaml", "tokenizers")
 
 
 def build_wheel(
@@ -45,31 +38,6 @@ def build_wheel(
         with output_file(folder / wheel.name) as draft:
             shutil.copyfile(wheel, draft)
     return folder / wheel.name
-
-
-def requirements(nlp: Language) -> list[str]:
-    """Gistline's own, with the neural extra's if the pipeline runs torch, and any it lists."""
-    textcats = [pipe for _, pipe in nlp.components if isinstance(pipe, Textcat)]
-    runs_torch = any(pipe.spec.extra == "neural" or pipe.fitted.runs_torch for pipe in textcats)
-    taggers = [pipe for _, pipe in nlp.components if isinstance(pipe, TopicTagger)]
-    clusters = [tagger.fitted.clusters for tagger in taggers if tagger.fitted.clusters]
-    runs_torch |= any(not e.weights.scales for c in clusters for e, _ in c.features.sources)
-    has_encoder = clusters or any(isinstance(pipe.spec, PretrainedSpec) for pipe in textcats)
-    extra = "neural" if runs_torch or _wraps_torch(nlp) else ""
-    unused = () if has_encoder else _FOR_ENCODERS
-    needed = []
-    for requirement in map(Requirement, requires("gistline") or ()):
-        applies = requirement.marker is None or requirement.marker.evaluate({"extra": extra})
-        if applies and requirement.name not in ("gistline", *unused):
-            requirement.marker = None
-            needed.append(str(requirement))
-    return list(dict.fromkeys([*needed, _NOT_THE_PLUGIN, *nlp.meta.get("requirements", ())]))
-
-
-def _wraps_torch(nlp: Language) -> bool:
-    """Whether a component's thinc model has a shim, which is how thinc runs torch."""
-    models = (getattr(component, "model", None) for _, component in nlp.components)
-    return any(node.shims for model in models if isinstance(model, Model) for node in model.walk())
 
 
 def _module_name(name: str, lang: str) -> str:
@@ -99,7 +67,22 @@ def _stage(nlp: Language, scratch: Path) -> Path:
     shutil.copytree(_SOURCES, saved / "plugin" / "gistline", ignore=caches)
     staged.mkdir()
     stage_package(saved, staged, code_paths=[_LOADER], create_sdist=False)
-    return next(staged.iterdir())
+    source = next(staged.iterdir())
+    python = metadata("gistline")["Requires-Python"]
+    settings = f"[options]\npython_requires = {python}\n\n[build]\nbuild_lib = lib\n"
+    (source / "setup.cfg").write_text(settings, encoding="utf-8")
+    _add_path_file(source / "lib", f"{nlp.lang}_{nlp.meta['name']}", nlp.meta["version"])
+    return source
+
+
+def _add_path_file(folder: Path, package: str, version: str) -> None:
+    """A .pth file puts the wheel's Gistline on Python's path, after any that is installed.
+
+    Python reads these files in the order of their names, so the newest format comes first.
+    """
+    folder.mkdir()
+    path_file = folder / f"gistline-{999 - FORMAT}-{package}.pth"
+    path_file.write_text(f"{package}/{package}-{version}/plugin\n", encoding="utf-8")
 
 
 def _build(source: Path) -> Path:

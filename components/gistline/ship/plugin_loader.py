@@ -1,7 +1,7 @@
 """Registers Gistline's components when a packaged pipeline is imported.
 
-This file is copied into each pipeline's wheel, beside a copy of Gistline's sources. An installed
-Gistline comes first, and otherwise the first copy that is imported serves every pipeline.
+This file is copied into each pipeline's wheel, beside a copy of Gistline's sources. A .pth file
+normally puts that copy on the path, but Python does not read it after `pip install --target`.
 """
 
 import sys

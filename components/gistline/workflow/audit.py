@@ -35,6 +35,7 @@ MISLABELLED = "probably mislabelled"
 CONFLICT = "repeat with another label"
 OVERLAP = "test text also in training"
 _RELATED_ROWS = 10
+_SURE_SCORE = 0.9
 # A multi-label row has many chances to look wrong, so it takes 4 to 1 against one of its labels.
 _MULTILABEL_ODDS = 4
 # A model that agrees with the labels less than this is itself wrong in most rows that it disputes.
@@ -95,7 +96,7 @@ def audit(
     """Check labelled texts. Rows are numbered from 1.
 
     test_texts: Texts that are meant to be unseen, to look for among `texts`.
-    top: List this many of the most doubtful rows. By default, all on which the model disagrees.
+    top: List this many of the most doubtful rows. By default, those that are clearly disputed.
     model: "ngrams", or "encoder", which is slower and judges few or short texts better.
     """
     spec = make_spec(model, lang, seed=seed, base_model=base_model)
@@ -191,13 +192,25 @@ def _mislabelled(dataset: Dataset, spec: Spec, top: int | None) -> tuple[list[Au
     if not targets.multilabel:  # Of a doubted row, name the label that casts the doubt.
         for row in np.flatnonzero(odds_against > 1).tolist():
             suggested[row] = [targets.labels[rival_scores[row].argmax()]]
-    count = top or int((odds_against > 1).sum()) * can_judge
+    ranked = np.argsort(-odds_against, kind="stable")
+    is_doubtful = (odds_against > 1) & (targets.multilabel or _has_confident_rival(scores, given))
+    listed = ranked[:top] if top else ranked[is_doubtful[ranked] & can_judge]
     return [
         _audit_row(MISLABELLED, dataset, row)._replace(
             suggested=", ".join(suggested[row]), label_score=float(f"{likelihoods[row]:.3g}")
         )
-        for row in np.argsort(-odds_against, kind="stable")[:count].tolist()
+        for row in listed.tolist()
     ], can_judge
+
+
+def _has_confident_rival(scores: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """For each row, whether another label scores as high as it does on average in its own rows.
+
+    This is the threshold of confident learning (Northcutt, Jiang and Chuang 2021). It leaves out
+    the rows on which the model merely hesitates.
+    """
+    usual = np.minimum(scores.mean(axis=0, where=given), _SURE_SCORE)
+    return ((scores >= usual) & ~given).any(axis=1)
 
 
 def _odds_to_doubt(scores: np.ndarray, targets: Targets) -> np.ndarray | float:

@@ -48,9 +48,13 @@ class Request(NamedTuple):
     precision: float | None = None
     scores: bool = False
 
+    def predict(self, model: Model, texts: Iterable[Any]) -> Prediction:
+        """The prediction with these options."""
+        return model.predict(texts, self.min_confidence, self.precision)
+
     def columns(self, model: Model, texts: Iterable[Any]) -> dict[str, list[Any]]:
         """The columns to add to these texts' rows."""
-        return model.predict(texts, self.min_confidence, self.precision).columns(self.scores)
+        return self.predict(model, texts).columns(self.scores)
 
     def announce(self, model: Model) -> None:
         """Say what the scores and the cut-off are worth, or refuse what cannot be done."""

@@ -76,6 +76,6 @@ class TransformerSpec(NetworkSpec, PretrainedSpec):
 
     component: ClassVar[str] = "transformer_textcat"
     implementation: ClassVar[str] = "gistline.models.encoder.model:TransformerClassifier"
-    extra: ClassVar[str | None] = None  # Most need torch only to train.
+    needs_torch: ClassVar[bool] = False  # Most need torch only to train.
 
     settings: TransformerSettings = EMPTY

@@ -28,7 +28,7 @@ class Schedule(Options):
 class NetworkSpec(ClassifierSpec):
     """A classifier that torch trains, epoch by epoch."""
 
-    extra: ClassVar[str | None] = "neural"
+    needs_torch: ClassVar[bool] = True
     refits: ClassVar[bool] = False
 
     epochs: PositiveInt | None = None

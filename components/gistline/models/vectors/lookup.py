@@ -4,7 +4,6 @@ import logging
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from gistline.classify.familiarity import content_flags, enough_share, held_out_shares, known_shares
 from gistline.errors import GistlineError
@@ -57,6 +56,8 @@ class Lookup:
 
     def mean_vectors(self, reading: Reading) -> np.ndarray:
         """Texts × dimensions: the mean of each text's known words, scaled to unit length."""
+        from scipy.sparse import csr_array
+
         weights = (reading.rows >= 0).astype(np.float32)
         shape = len(reading.known_shares), len(self.vectors.words)
         counts = csr_array((weights, np.maximum(reading.rows, 0), reading.offsets), shape)
