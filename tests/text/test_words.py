@@ -1,14 +1,16 @@
 import pytest
 from planted import chinese_reviews, reviews
+from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from gistline import GistlineError
+from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus
 from gistline.text.language import detect_language
 from gistline.text.lemmas import check_mode, lemmatizer
-from gistline.text.stopwords import stop_list
+from gistline.text.stopwords import make_normalization, stop_list
 from gistline.text.view import Normalization, View
-from gistline.text.vocabulary import DROPPED, UNKNOWN, learn_vocabulary
+from gistline.text.vocabulary import DROPPED, UNKNOWN, Vocabulary, learn_vocabulary
 
 
 @pytest.mark.parametrize(
@@ -85,3 +87,16 @@ def test_a_vocabulary_numbers_the_commonest_words_first():
 )
 def test_the_language_is_detected(texts, lang):
     assert detect_language(texts) == lang
+
+
+@pytest.mark.parametrize("lemmas", [True, False])
+def test_saved_inflections_read_every_word_as_the_dictionary_does(lemmas, monkeypatch):
+    known = "go mouse thank bad life be agency tokenize x-ray café paris frobment a 3.5 !"
+    view = View(make_normalization("en", "dictionary", "language"), "words", lemmas, True, True)
+    learned = learn_vocabulary(view, [Batch([known, *reviews(50)[0]])])
+    entries = list(DEFAULT_DICTIONARY_FACTORY.get_dictionary("en"))
+    batch = Batch([known, "Went MICE thanked worse lives isn't it's frobments b cafés", *entries])
+    expected, state = learned.encode(batch).ids, learned.to_state()
+    assert len(set(expected)) > 20
+    monkeypatch.setattr(Normalization, "lemmas", None)
+    assert Vocabulary.from_state(state).encode(batch).ids.tolist() == expected.tolist()

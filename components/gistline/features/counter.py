@@ -15,7 +15,7 @@ from gistline.native.compiling import kernel
 from gistline.native.threads import in_parallel
 from gistline.saving import require
 from gistline.text.batch import Batch
-from gistline.text.view import TOKEN_RULES, View
+from gistline.text.view import View
 from gistline.text.vocabulary import DROPPED, UNKNOWN, TermIds, Vocabulary, learn_vocabulary
 
 UNKNOWN_TERM = "[unknown]"
@@ -96,9 +96,7 @@ class TermCounter:
     def to_state(self) -> dict[str, Any]:
         is_column = np.zeros(len(self.ngrams) + 1, bool)
         is_column[self.nodes] = True
-        return {
-            "view": self.vocabulary.view.to_json(),
-            "words": self.vocabulary.words,
+        return self.vocabulary.to_state() | {
             # Parents ascend, so their steps are small and compress well.
             "parent_steps": np.diff(self.ngrams.parents, prepend=np.int32(0)),
             "last_words": self.ngrams.words,
@@ -109,11 +107,9 @@ class TermCounter:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        vocabulary = Vocabulary(View.from_json(state["view"]), state["words"])
+        vocabulary = Vocabulary.from_state(state)
         ngrams = Ngrams(np.cumsum(state["parent_steps"]), state["last_words"])
         size, words = len(ngrams), len(vocabulary.words)
-        require(all(isinstance(word, str) and word for word in vocabulary.words), "words")
-        require(vocabulary.view.tokens in TOKEN_RULES, "token rule")
         require(ngrams.parents.shape == ngrams.words.shape == (size,), "n-gram lists")
         require(state["is_column"].shape == (size + 1,) and words <= size, "column list")
         require(np.all((ngrams.parents >= ROOT) & (ngrams.parents < np.arange(size))), "n-grams")

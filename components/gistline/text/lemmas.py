@@ -1,7 +1,7 @@
 """Reduces a folded word to its lemma or stem. No mode downloads anything."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import cache, partial
 
 from gistline.errors import GistlineError
@@ -84,6 +84,27 @@ def lemma_by_pos(word: str, pos: str, lang: str, corrected: bool = True) -> str:
     if lang == "en" and pos in ("NOUN", "ADJ") and word.endswith(("ing", "ed")):
         return word
     return lemma
+
+
+def english_inflections(lemmas: Set[str]) -> set[str]:
+    """Every word whose English dictionary lemma is one of `lemmas`, and a few others."""
+    from simplemma.strategies import RulesStrategy
+
+    by_rule = partial(RulesStrategy().get_lemma, lang="en")
+    regular = (form for lemma in lemmas for form in (lemma + "s", lemma + "d", lemma[:-1] + "ies"))
+    listed = lemmas | {old for old, new in _OLD_SPELLINGS.items() if new in lemmas}
+    # A clitic such as "'s" is always listed, because only its lemma shows that it is a word.
+    irregular = (word for word, lemma in _english_entries() if lemma in listed or word[0] < "a")
+    return {*listed, *filter(by_rule, regular), *irregular, *_CORRECTIONS["en"]}
+
+
+@cache
+def _english_entries() -> list[tuple[str, str]]:
+    """The words of the English dictionary that differ from their lemmas, with those lemmas."""
+    from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY
+
+    entries = DEFAULT_DICTIONARY_FACTORY.get_dictionary("en").items()
+    return [(word.lower(), lemma.lower()) for word, lemma in entries if word != lemma]
 
 
 def _dictionary(lang: str) -> Callable[[str], str] | None:

@@ -104,6 +104,11 @@ class View:
             stream = "lemmas" if reads_docs else self.normalization.word_rule
         return MASKED + stream if self.placeholders and not self.is_textbook else stream
 
+    @property
+    def as_spelled(self) -> Self:
+        """The same view without lemmas or a stop list."""
+        return replace(self, lemmas=False, drop_stop_words=False)
+
     def terms(self, tokens: list[str]) -> list[str]:
         """The term for each token as it is spelled in the text, or "" to drop it."""
         if self.tokens == "characters":
