@@ -15,8 +15,9 @@ def repeat_groups(texts: Sequence[str]) -> np.ndarray:
     """
     # Endings are cheap to compare, and few texts that share one need to be read in full.
     keys = [_squeeze(text[-2 * _ENDING_LENGTH :])[-_ENDING_LENGTH:] for text in texts]
-    for index in [index for index, key in enumerate(keys) if len(key) < _ENDING_LENGTH]:
-        keys[index] = _squeeze(texts[index])[-_ENDING_LENGTH:]
+    for index, text in enumerate(texts):
+        if len(keys[index]) < _ENDING_LENGTH < len(text) / 2:
+            keys[index] = _squeeze(text)[-_ENDING_LENGTH:]
     counts = Counter(keys)
     firsts = np.arange(len(texts))
     seen: dict[str, int] = {}

@@ -71,6 +71,10 @@ class TermCounter:
         vocabulary = Vocabulary(self.vocabulary.view, words)
         return replace(self, vocabulary=vocabulary, ngrams=ngrams, nodes=kept.searchsorted(nodes))
 
+    def pruned(self) -> Self:
+        """The same columns, without the words that none of them uses."""
+        return self.keep(np.arange(len(self.nodes)))
+
     @cached_property
     def counts_unknown(self) -> bool:
         """Whether the last column is the number of unknown words."""
@@ -84,14 +88,26 @@ class TermCounter:
     @cached_property
     def terms(self) -> list[str]:
         """Each column's `term`."""
-        return [self.term(column) for column in range(len(self.nodes))]
+        words, joint = self.vocabulary.words, self._joint
+        spellings = list(words)
+        parents, lasts = (
+            side[len(words) :].tolist() for side in (self.ngrams.parents, self.ngrams.words)
+        )
+        for parent, last in zip(parents, lasts, strict=True):
+            spellings.append(spellings[parent] + joint + words[last])
+        spellings.append(UNKNOWN_TERM)
+        return [spellings[node] for node in self.nodes.tolist()]
 
     def term(self, column: int) -> str:
         """The spelling of one column's n-gram."""
         if self.nodes[column] == len(self.ngrams):
             return UNKNOWN_TERM
         words = [self.vocabulary.words[word] for word in self.ngrams.spell(self.nodes[column])]
-        return ("" if self.vocabulary.view.tokens == "characters" else " ").join(words)
+        return self._joint.join(words)
+
+    @property
+    def _joint(self) -> str:
+        return "" if self.vocabulary.view.tokens == "characters" else " "
 
     def to_state(self) -> dict[str, Any]:
         is_column = np.zeros(len(self.ngrams) + 1, bool)

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from gistline.features.csr import CsrMatrix
-from gistline.native.compiling import kernel, subroutine
+from gistline.native.compiling import kernel, prefetch, subroutine
 from gistline.native.lanes import LANES, blank, load, store
 
 # A term's weights are also kept as a dense row if it has this many for every 16 labels.
 _WEIGHTS_A_VECTOR = 2
+_LOOKAHEAD = 8
 
 
 class Multiplier:
@@ -95,12 +96,17 @@ def _multiply(
     bias: np.ndarray,
     product: np.ndarray,
 ) -> None:
-    sums = np.zeros((1, dense.shape[1]), np.float32)
+    width = dense.shape[1]
+    sums, flat = np.zeros((1, width), np.float32), dense.reshape(-1)
+    last_entry = np.uint64(len(columns) - 1)
     for row in range(len(product)):
         for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            upcoming = places[columns[min(i + np.uint64(_LOOKAHEAD), last_entry)]]
+            for k in range(0, width, LANES):
+                prefetch(flat, upcoming * width + k)
             term, value, place = columns[i], values[i], places[columns[i]]
             if place >= 0:
-                for k in range(0, dense.shape[1], LANES):
+                for k in range(0, width, LANES):
                     store(sums, 0, k, load(sums, 0, k) + load(dense, place, k) * value)
                 continue
             first, end = right_offsets[term], right_offsets[term + np.uint32(1)]

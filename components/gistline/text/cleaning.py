@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -32,6 +33,11 @@ def clean(text: str) -> str:
     """`text` with each tag blanked to spaces, and each entity decoded."""
     text = _blank_tags(text)
     return _ENTITY.sub(_decode, text) if "&" in text else text
+
+
+def clean_all(texts: Sequence[str]) -> list[str]:
+    """`clean` for each text. Most short ones have no markup, and are spared the call."""
+    return [clean(text) if "<" in text or "&" in text else text for text in texts]
 
 
 def original_positions(text: str) -> np.ndarray:

@@ -104,7 +104,8 @@ def _english_entries() -> list[tuple[str, str]]:
     from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY
 
     entries = DEFAULT_DICTIONARY_FACTORY.get_dictionary("en").items()
-    return [(word.lower(), lemma.lower()) for word, lemma in entries if word != lemma]
+    inflected = ((word, lemma) for word, lemma in entries if word != lemma)
+    return [(word.lower().replace("’", "'"), lemma.lower()) for word, lemma in inflected]
 
 
 def _dictionary(lang: str) -> Callable[[str], str] | None:
@@ -114,10 +115,26 @@ def _dictionary(lang: str) -> Callable[[str], str] | None:
 
     if lang not in SUPPORTED_LANGUAGES:
         return None
-    corrections, find = _CORRECTIONS.get(lang, {}), DefaultStrategy().get_lemma
+    corrections = _CORRECTIONS.get(lang, {})
+    find = _english_finder() if lang == "en" else DefaultStrategy().get_lemma
     # In lower case, many German nouns read as a form of a verb: "vertrag" of "vertragen".
     spell = str.capitalize if lang == "de" else str
     return lambda word: (corrections.get(word) or find(spell(word), lang) or word).lower()
+
+
+def _english_finder() -> Callable[[str, str], str | None]:
+    """simplemma's default strategy, without the steps that do nothing to a word of letters."""
+    from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy, RulesStrategy
+
+    strategies = DefaultStrategy(), DictionaryLookupStrategy(), RulesStrategy()
+    by_any_means, look_up, by_rule = (strategy.get_lemma for strategy in strategies)
+
+    def find(word: str, lang: str) -> str | None:
+        if word.isalpha():
+            return look_up(word, lang) or by_rule(word, lang)
+        return word if word[0].isdigit() and word[-1].isdigit() else by_any_means(word, lang)
+
+    return find
 
 
 def _corrected_dictionary(lang: str) -> Callable[[str], str] | None:

@@ -10,7 +10,7 @@ from gistline.native.compiling import kernel, subroutine
 from gistline.native.flags import blank_flags, flagged_places
 from gistline.text.boundaries import GAP, INSIDE, START, mark_characters, mark_runs, mark_words
 from gistline.text.characters import code_points
-from gistline.text.cleaning import clean, original_positions
+from gistline.text.cleaning import clean, clean_all, original_positions
 from gistline.text.contacts import find_contacts
 from gistline.text.hashing import hash_tokens
 from gistline.text.placeholders import MASKED, Spell, mask_keys, masked_spelling
@@ -93,9 +93,10 @@ def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray, np.
 
     Also gives that string's code points, and where each text starts in it.
     """
-    cleaned = texts if stream == "runs" else [clean(text) for text in texts]
+    cleaned = texts if stream == "runs" else clean_all(texts)
     joined = "  ".join(["", *cleaned, ""])[1:-1]
-    text_starts = np.fromiter(accumulate((len(text) + 2 for text in cleaned), initial=0), np.int32)
+    text_starts = np.fromiter(accumulate(map(len, cleaned), initial=0), np.int32)
+    text_starts += np.arange(0, 2 * len(text_starts), 2, np.int32)
     codes = code_points(joined)
     marks = _MARKERS[stream](codes) if stream in _MARKERS else mark_words(codes, stream)[0]
     if stream == "characters":

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from gistline.text.corpus import Corpus
 
 SHORT_C_PATH = (0.1, 0.3, 1.0)
-_MOST_MARGINS_FOR_THE_LAST_C = 500_000
+FEW_TEXTS = 2_000
 
 _ALWAYS: dict[str, Any] = {"tf": "presence", "scale_rows": True, "select": 200_000}
 _ODDS = {"label_weighting": "naive_bayes"}
@@ -53,9 +53,8 @@ def candidates(
 
 
 def c_path(targets: "Targets") -> tuple[float, ...]:
-    """The Cs to try. The largest takes a third of the time, and seldom wins a large task."""
-    is_large = len(targets) * len(targets.outputs) > _MOST_MARGINS_FOR_THE_LAST_C
-    return SHORT_C_PATH if is_large else (*SHORT_C_PATH, 3.0)
+    """The Cs to try. With many texts, the smallest and the largest cost much and gain nothing."""
+    return SHORT_C_PATH[1:] if len(targets) > FEW_TEXTS else (*SHORT_C_PATH, 3.0)
 
 
 def combine(suggested: dict[str, Any], given: Mapping[str, Any]) -> Settings:

@@ -16,7 +16,7 @@ from gistline.classify.readout import Readout
 from gistline.classify.targets import Targets
 from gistline.errors import GistlineError
 from gistline.features.spilling import spilled
-from gistline.models.ngrams.candidates import c_path, candidates
+from gistline.models.ngrams.candidates import FEW_TEXTS, c_path, candidates
 from gistline.models.ngrams.learners import fit_linear
 from gistline.models.ngrams.member import Member
 from gistline.models.ngrams.settings import Settings
@@ -29,7 +29,9 @@ from gistline.text.corpus import Corpus
 logger = logging.getLogger("gistline")
 
 # Folds are held out until they give this many texts, or as many margins as are quick to blend.
-_TEXTS_TO_CALIBRATE, _TEXTS_TO_TUNE, _ENOUGH_MARGINS = 2_000, 8_000, 300_000
+_TEXTS_TO_CALIBRATE, _TEXTS_TO_TUNE, _ENOUGH_MARGINS = 2_000, 3_000, 150_000
+# With many texts, trials that stop this early rank the candidates as well as finished fits do.
+_ROUGH_TOLERANCE = 0.15
 
 
 class NoTerms(GistlineError):
@@ -57,6 +59,8 @@ def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout,
     options = spec.pinned or candidates(sample, sampled, task.normalization.lang, spec.given)
     if spec.tunes:
         logger.info("Cross-validating %d kinds of features", len(options))
+        if len(sample) > FEW_TEXTS:
+            validator.trial_tolerance = _ROUGH_TOLERANCE
         path = () if "C" in spec.given else c_path(sampled)
         blend = choose_blend(validator.trials(options, parts, path), held_out)
         members = validator.run([partial(validator.fit, trial.settings) for trial in blend])

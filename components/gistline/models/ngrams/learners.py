@@ -12,7 +12,7 @@ from gistline.errors import GistlineError
 from gistline.features.csr import CsrMatrix
 from gistline.features.limits import best
 from gistline.features.products import Multiplier, dense_product
-from gistline.models.ngrams.solver import Solver, squared_norms
+from gistline.models.ngrams.solver import TOLERANCE, Solver, squared_norms
 from gistline.native.lanes import LANES
 from gistline.native.threads import in_parallel
 
@@ -77,10 +77,15 @@ def fit_linear(matrix: CsrMatrix, targets: Targets, learner: str, c: float) -> L
 
 
 def margins_along(
-    matrix: CsrMatrix, targets: Targets, learner: str, path: Sequence[float], unseen: CsrMatrix
+    matrix: CsrMatrix,
+    targets: Targets,
+    learner: str,
+    path: Sequence[float],
+    unseen: CsrMatrix,
+    tolerance: float = TOLERANCE,
 ) -> np.ndarray:
     """The margins of a fit for each C of the ascending `path`, as Cs × `unseen` rows × outputs."""
-    fitter = _fitter(matrix, targets, learner)
+    fitter = _fitter(matrix, targets, learner, tolerance)
     margins = np.empty((len(path), unseen.height, len(targets.outputs)), np.float32)
 
     def fit(labels: range) -> None:
@@ -93,7 +98,9 @@ def margins_along(
     return margins
 
 
-def _fitter(matrix: CsrMatrix, targets: Targets, learner: str) -> Fitter:
+def _fitter(
+    matrix: CsrMatrix, targets: Targets, learner: str, tolerance: float = TOLERANCE
+) -> Fitter:
     if learner == "naive_bayes":
         return _naive_bayes(matrix, targets)
     norms = squared_norms(matrix.offsets, matrix.values)
@@ -106,7 +113,7 @@ def _fitter(matrix: CsrMatrix, targets: Targets, learner: str) -> Fitter:
             signs[positives[label], lane], signs[unknowns[label], lane] = 1, 0
         shaped = signs if len(labels) > 1 else signs.ravel()
         solver = Solver(matrix, norms, shaped, targets.row_weights, learner == "logistic")
-        return map(solver.fit, path)
+        return (solver.fit(c, tolerance) for c in path)
 
     return fit
 

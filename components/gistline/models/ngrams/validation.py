@@ -15,6 +15,7 @@ from gistline.features.csr import CsrMatrix
 from gistline.models.ngrams.learners import fit_linear, label_groups, margins_along
 from gistline.models.ngrams.member import Member
 from gistline.models.ngrams.settings import Settings
+from gistline.models.ngrams.solver import TOLERANCE
 from gistline.native.threads import in_parallel, thread_count
 from gistline.text.corpus import Corpus
 from gistline.text.view import Normalization
@@ -37,6 +38,7 @@ class Validator:
     targets: Targets
     normalization: Normalization
     folds: Folds
+    trial_tolerance: float = TOLERANCE
     _counted: dict[tuple[object, ...], Counted] = field(default_factory=dict, init=False)
 
     def counted(self, settings: Settings) -> Counted:
@@ -63,7 +65,7 @@ class Validator:
         """Fit on the `train` rows for each C of `path`. Gives Cs × `held_out` rows × outputs."""
         features, matrix, targets = self._problem(settings, train)
         unseen = self.counted(settings).matrix(features, held_out)
-        return margins_along(matrix, targets, settings.learner, path, unseen)
+        return margins_along(matrix, targets, settings.learner, path, unseen, self.trial_tolerance)
 
     def trials(
         self,

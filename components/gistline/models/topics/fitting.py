@@ -83,7 +83,7 @@ def fit_topics(
     if caution := too_few_texts(len(corpus), lda.topics):
         logger.warning(caution)
     spellings = find_spellings(counter, sample, lda)
-    model = named_model(counter, lda, seeds, counts, spellings, clusters)
+    model = named_model(counter.pruned(), lda, seeds, counts, spellings, clusters)
     return replace(model, attempts=tuple(attempts))
 
 

@@ -50,7 +50,7 @@ def find_spellings(counter: TermCounter, corpus: Corpus, lda: Lda) -> dict[str, 
             contexts[column].append(context)
     spellings = {}
     for column, seen in sorted(forms.items()):
-        term = counter.terms[column]
+        term = counter.term(column)
         before, after = _usual_context(contexts.get(column, ()))
         if (spelling := before + _usual_form(term, seen, view.normalization.lang) + after) != term:
             spellings[term] = spelling

@@ -3,14 +3,15 @@
 From here LDA settles in far fewer passes than from a random start, and at better topics.
 """
 
-from operator import methodcaller
+from functools import partial
 
 import numpy as np
 
 from gistline.features.csr import CsrMatrix
-from gistline.features.products import Multiplier
 from gistline.features.weighting import Weighting, idf
 from gistline.models.topics.seeds import texts_with
+from gistline.native.compiling import kernel
+from gistline.native.lanes import LANES, blank, load, store
 from gistline.native.threads import in_parallel
 
 _FINE_ROUNDS, _FINAL_ROUNDS = 8, 3
@@ -36,22 +37,59 @@ def first_guess(counts: CsrMatrix, topics: int, seeds: list[np.ndarray], seed: i
 
 def _sums(matrix: CsrMatrix, clusters: np.ndarray, count: int) -> np.ndarray:
     """Clusters × terms."""
-    offsets = np.append(0, np.cumsum(np.bincount(clusters, minlength=count)))
-    members = np.argsort(clusters, kind="stable").astype(np.uint32)
-    membership = CsrMatrix(offsets, members, np.ones(len(members), np.float32), matrix.height)
-    return Multiplier(matrix).times(membership, np.zeros(matrix.width, np.float32))
+    sums = np.zeros((matrix.width, count), np.float32)
+    _add_rows(*matrix[:3], clusters, sums)
+    return sums.T
 
 
 def _k_means(vectors: CsrMatrix, clusters: np.ndarray, count: int, rounds: int) -> np.ndarray:
     """Spherical k-means: each text goes to the centre at the smallest angle."""
     parts = np.array_split(np.arange(vectors.height), 1 + len(vectors.values) * count // _PART_WORK)
-    matrices = [vectors.take(rows).to_scipy() for rows in parts]
+    offsets = [vectors.offsets[rows[0] : rows[-1] + 2] for rows in parts if len(rows)]
     for _ in range(rounds):
-        centres = _sums(vectors, clusters, count)
-        lengths = np.sqrt(np.einsum("ct,ct->c", centres, centres)) + np.float32(1e-9)
-        products = in_parallel(methodcaller("dot", np.ascontiguousarray(centres.T)), matrices)
-        clusters = (np.concatenate(products) / lengths).argmax(axis=1)
+        centres = blank(vectors.width, count)
+        _add_rows(*vectors[:3], clusters, centres)
+        centres /= np.sqrt(np.einsum("tc,tc->c", centres, centres)) + np.float32(1e-9)
+        assign = partial(_nearest, *vectors[1:3], centres, count)
+        clusters = np.concatenate(in_parallel(assign, offsets))
     return clusters
+
+
+@kernel
+def _add_rows(
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    clusters: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Add each row to its cluster's column of `sums`, which is terms × clusters."""
+    for row in range(len(clusters)):
+        cluster = np.uint64(clusters[row])
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            sums[columns[i], cluster] += values[i]
+
+
+@kernel
+def _nearest(
+    columns: np.ndarray, values: np.ndarray, centres: np.ndarray, count: int, offsets: np.ndarray
+) -> np.ndarray:
+    """For each row, which of the first `count` columns of `centres` gives the largest product."""
+    nearest = np.empty(len(offsets) - 1, np.int64)
+    products = np.zeros((1, centres.shape[1]), np.float32)
+    zero, bits = load(products, 0, 0), products.view(np.uint32)
+    for row in range(len(nearest)):
+        for k in range(0, centres.shape[1], LANES):
+            total = zero
+            for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+                total = total + load(centres, columns[i], k) * values[i]
+            store(products, 0, k, total)
+        # Floats that are not negative sort as their bits do, and a maximum of integers vectorizes.
+        best = 0
+        for cluster in range(count):
+            best = max(best, np.int64(bits[0, cluster]) << 16 | (count - cluster))
+        nearest[row] = count - (best & 0xFFFF)
+    return nearest
 
 
 def _merge(sums: np.ndarray, count: int) -> np.ndarray:

@@ -50,7 +50,10 @@ _COMPOUNDS = _PhraseRule(3, 3, 0.15, contested=True)
 def choose_terms(
     corpus: Corpus, normalization: Normalization, settings: TopicSettings
 ) -> tuple[TermCounter, CsrMatrix]:
-    """The counter of topic terms, and its counts of `corpus`."""
+    """The counter of topic terms, and its counts of `corpus`.
+
+    The counter still knows every word of the corpus, so it reads that quickly. See `pruned`.
+    """
     only_words = settings.tokens == "words"
     seed_words = [word for words in settings.seed_words.values() for word in words]
     listed = normalization.stop_words
@@ -78,7 +81,8 @@ def choose_terms(
         is_enough &= _are_whole_words(counter, counts, listed) | is_seed
     kept = _within_limits(counts, settings, is_enough, is_seed, counter.lengths > 1)
     # Counted again, because a phrase that was cut gives its words back.
-    return counter.keep(kept), replace(counter, nodes=counter.nodes[kept]).count_all(corpus.batches)
+    counter = replace(counter, nodes=counter.nodes[kept])
+    return counter, counter.count_all(corpus.batches)
 
 
 def seed_ids(counter: TermCounter, seeds: list[str]) -> list[int]:
@@ -151,9 +155,11 @@ def _are_filler_tags(counter: TermCounter, counts: CsrMatrix, corpus: Corpus) ->
     if tags:
         common = np.flatnonzero(counts.doc_freq() > _SHARE_LIMITS[0] * counts.height)
         starts = {counter.term(column)[:_TAG_START] for column in common.tolist()}
-        totals = counts.column_sums()
-        for column, term in enumerate(counter.terms):
-            is_tag[column] = term[:_TAG_START] in starts and tags[term] > totals[column] / 2
+        totals, ids = counts.column_sums(), counter.vocabulary.ids
+        for tag, uses in tags.items():
+            if tag[:_TAG_START] in starts and tag in ids:
+                column = counter.columns_of(np.array(ids[tag]))
+                is_tag[column] = uses > totals[column] / 2
         is_tag[common] = False  # The limit on a term's share of texts decides about these.
     return is_tag
 
