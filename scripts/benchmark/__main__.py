@@ -13,6 +13,7 @@ SCRIPTS = (
     "report",
     "scale",
     "paths",
+    "service",
     "neural",
     "encoder",
     "loop",

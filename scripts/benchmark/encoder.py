@@ -17,6 +17,7 @@ from harness import (
     labels_of,
     lang_of,
     load,
+    megabytes,
     run_sections,
     show,
     timed,
@@ -69,7 +70,7 @@ def training(data: Path) -> None:
         command = (*GISTLINE, "train", rows, "-o", Path(scratch, "model"), "--model", "encoder")
         timed_process(*command)  # Downloads the base models, and compiles the kernels.
         ours = timed_process(*command).seconds
-        show("gistline", f"{ours:.1f} s", f"{_megabytes(Path(scratch, 'model')):.1f} MB")
+        show("gistline", f"{ours:.1f} s", f"{megabytes(Path(scratch, 'model')):.1f} MB")
         python = os.environ.get("SETFIT_PYTHON", sys.executable)
         theirs = timed_process(python, _SETFIT, E5, rows, Path(scratch, "setfit")).seconds
     compare("training on 200 sentences", ours, "SetFit", theirs)
@@ -94,7 +95,7 @@ def scoring(data: Path) -> None:
         ours = timed_process(*GISTLINE, "predict", model, rows, "-o", output).seconds
         predicted = [json.loads(line) for line in output.read_bytes().splitlines()]
         accuracy = float(np.mean([row["predicted"] == row["label"] for row in predicted]))
-        show("accuracy on these reviews; size", accuracy, f"{_megabytes(model):.1f} MB")
+        show("accuracy on these reviews; size", accuracy, f"{megabytes(model):.1f} MB")
     peer = SentenceTransformer(E5, device="cpu")
     peer.encode(train.texts[:2])
     seconds = timed(lambda: peer.encode(test.texts[:_SCORED_BY_THE_PEER], prompt="query: "))[0]
@@ -147,10 +148,6 @@ def _write(dataset: Dataset, path: Path) -> Path:
     pairs = zip(dataset.texts, labels_of(dataset), strict=True)
     path.write_text("".join(json.dumps({"text": t, "label": label}) + "\n" for t, label in pairs))
     return path
-
-
-def _megabytes(folder: Path) -> float:
-    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 
 if __name__ == "__main__":

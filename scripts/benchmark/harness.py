@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import spacy
 from spacy.language import Language
 
+import gistline
 from gistline.data.dataset import Dataset
 from gistline.data.read import read_splits
 from gistline.text.lemmas import lemmatizer
@@ -80,13 +81,19 @@ def timed(job: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
 
 def newly_loaded(model: Path, job: Callable[[Language], Any], repeats: int) -> float:
     """The median seconds of `job`, each time on a pipeline whose caches know no word of it."""
-    seconds = []
-    for _ in range(repeats):
-        lemmatizer.cache_clear()
-        nlp = spacy.load(model)
-        nlp("Ready.")  # Builds what a pipeline builds on first use.
-        seconds.append(timed(partial(job, nlp))[0])
-    return statistics.median(seconds)
+    return statistics.median(timed(partial(job, fresh_pipeline(model)))[0] for _ in range(repeats))
+
+
+def fresh_pipeline(model: Path) -> Language:
+    lemmatizer.cache_clear()
+    nlp = spacy.load(model)
+    nlp("Ready.")  # These two build what a pipeline builds on first use.
+    gistline.predict(nlp, ["Ready."])
+    return nlp
+
+
+def megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 
 class Process(NamedTuple):
@@ -109,4 +116,4 @@ def show(*cells: object, widths: Sequence[int] = (44, 14)) -> None:
 
 
 def compare(work: str, ours: float, peer: str, theirs: float) -> None:
-    show(work, f"{ours:.3f} s", peer, f"{theirs:.3f} s", f"{theirs / ours:.1f}×")
+    show(work, f"{ours:.3f} s", peer, f"{theirs:.3f} s", f"{theirs / ours:.2f}×")

@@ -5,9 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import spacy
@@ -17,22 +15,26 @@ from harness import (
     GISTLINE,
     SPACY,
     compare,
+    fresh_pipeline,
     labels_of,
+    lang_of,
     load,
+    megabytes,
     newly_loaded,
     run_sections,
     show,
     timed,
     timed_process,
 )
+from paths import resized
 from peers import predict_fasttext, train_fasttext
-from spacy.language import Language
 from spacy.tokens import DocBin
 
 import gistline
 from gistline.data.dataset import Dataset
 from gistline.data.write import write_dataset
 from gistline.recipes.imdb import GRID, UNIT_TF_IDF, without_line_breaks
+from gistline.ship.package import build_wheel
 
 _FIRST_PREDICTION = """
 import spacy, sys, time
@@ -62,8 +64,7 @@ def classifier(data: Path) -> None:
         ours = newly_loaded(folder / "model", lambda own: gistline.predict(own, test.texts), 5)
         theirs, _ = timed(lambda: predict_fasttext(peer, test.texts), 5)
         compare(f"predict: {len(test) / ours:,.0f} texts/s", ours, "fastText", theirs)
-        size = sum(file.stat().st_size for file in (folder / "model").rglob("*") if file.is_file())
-        show("Saved classifier, MB", size / 1e6)
+        show("Saved classifier, MB", megabytes(folder / "model"))
         write_dataset(train, folder / "train.jsonl")
         training = timed_process(sys.executable, "-c", _TRAINING, folder / "train.jsonl")
         show("Peak memory of self-tuning, MB", round(training.peak_megabytes))
@@ -97,15 +98,47 @@ def stock_spacy(data: Path) -> None:
                 *SPACY, "train", CONFIGS / f"{config}.cfg", "-o", folder / config, *paths
             )
             compare(f"spacy train {config}.cfg", ours.seconds, "stock spaCy", stock.seconds)
-        jobs: dict[str, Callable[[Language], Any]] = {
-            "nlp.pipe, 25,000 texts": lambda nlp: deque(nlp.pipe(test.texts), 0),
-            "nlp(text), 25,000 texts": lambda nlp: deque(map(nlp, test.texts), 0),
-        }
-        for work, job in jobs.items():
-            models = [folder / own / "model-best" for own in ("default", "stock")]
-            turns = [[newly_loaded(model, job, 1) for model in models] for _ in range(3)]
-            own, theirs = np.median(turns, axis=0).tolist()
-            compare(work, own, "stock spaCy", theirs)
+        texts = test.take(np.random.default_rng(0).permutation(len(test))).texts
+        models = [folder / own / "model-best" for own in ("default", "stock")]
+        turns = [[_time_docs(model, texts) for model in models] for _ in range(3)]
+        piped, single = np.median(turns, axis=0).T.tolist()
+        compare("nlp.pipe, 10,000 texts", piped[0], "stock spaCy", piped[1])
+        compare("nlp(text), the next 2,000", single[0], "stock spaCy", single[1])
+
+
+def start_up(data: Path) -> None:
+    """`gistline predict` on 200 rows, with a classifier of the whole training set."""
+    for name in ("imdb", "banking77", "hotels-zh"):
+        (train, test), lang = load(data, name), lang_of(name)
+        with tempfile.TemporaryDirectory() as scratch:
+            model, peer, output = (Path(scratch, file) for file in ("model", "peer.bin", "out.csv"))
+            table = resized(test.texts, labels_of(test), 200).write(Path(scratch, "rows.csv"))
+            gistline.save_pipeline(gistline.train(train.texts, labels_of(train), lang, 0), model)
+            train_fasttext(train.texts, labels_of(train), lang).save_model(str(peer))
+            commands = (
+                (*GISTLINE, "predict", model, table, "-o", output),
+                (*FASTTEXT_SCRIPT, "predict", table, peer, lang, Path(scratch, "peer.csv")),
+            )
+            turns = [[timed_process(*command).seconds for command in commands] for _ in range(7)]
+        ours, theirs = np.median(turns, axis=0).tolist()
+        compare(f"200 rows of {name}, whole process", ours, "fastText", theirs)
+
+
+def wheel(data: Path) -> None:
+    """The disk space that pip takes for an n-gram model's wheel and all that it requires."""
+    train = load(data, "banking77")[0]
+    with tempfile.TemporaryDirectory() as scratch:
+        model, site = Path(scratch, "model"), Path(scratch, "site")
+        gistline.save_pipeline(gistline.train(train.texts, labels_of(train)), model)
+        built = build_wheel(model, Path(scratch))
+        timed_process(sys.executable, "-m", "pip", "install", "--target", site, built)
+        show("The wheel; installed, MB", built.stat().st_size / 1e6, round(megabytes(site)))
+
+
+def _time_docs(model: Path, texts: list[str]) -> tuple[float, float]:
+    nlp = fresh_pipeline(model)
+    piped, _ = timed(lambda: deque(nlp.pipe(texts[:10_000]), 0))
+    return piped, timed(lambda: deque(map(nlp, texts[10_000:12_000]), 0))[0]
 
 
 def grid(data: Path) -> None:
@@ -140,7 +173,7 @@ def files(data: Path) -> None:
         for kind, topics in (("classifier", 0), ("with topics", 10)):
             gistline.train(train.texts, labels_of(train), topics=topics).to_disk(folder / kind)
             command = (*GISTLINE, "predict", folder / kind, table)
-            ours = timed_process(*command, "-o", folder / "out.csv")
+            ours = timed_process(*command, "-o", folder / "ours.csv")
             work = f"250,000-row CSV, {kind}: {ours.peak_megabytes:.0f} MB"
             compare(work, ours.seconds, "fastText", peer.seconds)
 
@@ -155,4 +188,4 @@ def _write_docs(dataset: Dataset, path: Path) -> None:
 
 if __name__ == "__main__":
     sections = {"classifier": classifier, "stock": stock_spacy, "grid": grid, "files": files}
-    run_sections(__doc__, sections)
+    run_sections(__doc__, sections | {"start-up": start_up, "wheel": wheel})

@@ -12,6 +12,7 @@ from gistline.features.counter import learn_counter
 from gistline.features.csr import CsrMatrix
 from gistline.features.independence import Independence
 from gistline.features.limits import best, within_limits
+from gistline.features.ngrams import Ngrams
 from gistline.features.settings import FeatureSettings
 from gistline.features.weighting import Weighting, idf
 from gistline.text.corpus import Corpus
@@ -42,8 +43,10 @@ class Counted:
         nodes = np.flatnonzero(counter.ngrams.lengths >= shortest)
         if settings.unknown_count:
             nodes = np.append(nodes, len(counter.ngrams))
-        self.counter = replace(counter, nodes=nodes, collocations=settings.collocations)
-        self.counts = self.counter.count_all(corpus.batches)
+        counter = replace(counter, nodes=nodes, collocations=settings.collocations)
+        self.counts = counter.count_all(corpus.batches)
+        # A new trie lets the old one's hash tables go, which are nearly as large as the counts.
+        self.counter = replace(counter, ngrams=Ngrams(counter.ngrams.parents, counter.ngrams.words))
         self._independence = Independence(self.counter, self.counts, corpus)
 
     def fit(

@@ -12,7 +12,7 @@ from gistline.features.collocations import in_best_bigrams
 from gistline.features.csr import CsrMatrix, stack
 from gistline.features.ngrams import ROOT, Ngrams, learn_ngrams, tally
 from gistline.native.compiling import kernel
-from gistline.native.threads import in_parallel
+from gistline.native.threads import in_parallel, in_parallel_lazily
 from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.text.view import View
@@ -40,7 +40,7 @@ class TermCounter:
 
     def count_all(self, batches: Sequence[Batch]) -> CsrMatrix:
         """`count` for many batches, on every core."""
-        return stack(in_parallel(self.count, batches))
+        return stack(in_parallel_lazily(self.count, batches))
 
     def find(self, batch: Batch) -> tuple[np.ndarray, TermIds]:
         """The n-grams to count, laid out as by `Ngrams.find`, and the stream of words."""

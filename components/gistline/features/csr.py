@@ -1,6 +1,6 @@
 """A sparse matrix as three plain arrays, which kernels take directly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -84,12 +84,16 @@ class CsrMatrix(NamedTuple):
         return CsrMatrix(offsets, columns, values, width)
 
 
-def stack(parts: Sequence[CsrMatrix]) -> CsrMatrix:
-    """The rows of all `parts`, one part below another."""
-    offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))
-    columns = np.concatenate([part.columns for part in parts])
+def stack(parts: Iterable[CsrMatrix]) -> CsrMatrix:
+    """The rows of all `parts`, one part below another. A part can be freed once it is copied."""
+    lengths, columns, values = [np.zeros(1, np.int64)], bytearray(), bytearray()
+    for part in parts:
+        lengths.append(np.diff(part.offsets))
+        columns += part.columns.data
+        values += part.values.data
+    offsets = np.cumsum(np.concatenate(lengths))
     return CsrMatrix(
-        offsets, columns, np.concatenate([part.values for part in parts]), parts[0].width
+        offsets, np.frombuffer(columns, np.uint32), np.frombuffer(values, np.float32), part.width
     )
 
 

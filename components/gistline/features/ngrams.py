@@ -78,7 +78,7 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
     An n-gram is only counted if its start was frequent enough, one length at a time.
     """
     levels = [np.arange(words, dtype=np.int64)]
-    endings = [stream.ids.copy() for stream in streams]
+    endings = [stream.ids.copy() if longest > 2 else stream.ids for stream in streams]
     bounds = np.cumsum([0, *map(len, endings)])
     keys = np.empty(bounds[-1], np.int64)
 

@@ -6,7 +6,7 @@ numba's own `parallel=True` is avoided because it hangs a process that forks aft
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -17,6 +17,7 @@ import numba
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_ITEMS_A_THREAD = 8
 _local = threading.local()
 
 
@@ -55,6 +56,15 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         return [function(item) for item in items]
     with shared_threads() as pool:
         return list(pool.map(function, items))
+
+
+def in_parallel_lazily(
+    function: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
+    """As `in_parallel`, but with only a few results in memory at a time."""
+    step = _ITEMS_A_THREAD * thread_count() if len(items) > 1 else 1
+    for start in range(0, len(items), step):
+        yield from in_parallel(function, items[start : start + step])
 
 
 def _mark_worker() -> None:

@@ -12,6 +12,9 @@ from gistline.text.tokens import Tokens, token_spans, tokenize
 class Batch:
     """Raw texts. `pipeline.docs.DocBatch` offers the same streams from spaCy Docs."""
 
+    is_compact = False
+    """Whether it keeps its tokens in the compact form of `tokenize`."""
+
     def __init__(self, texts: Sequence[str], remember: bool = True) -> None:
         self._texts = texts
         self._remember = remember
@@ -51,4 +54,4 @@ class Batch:
                 "This component was trained on lemmas by part of speech, so it needs a tagger "
                 'and a lemma_normalizer with mode = "pos" before it in the pipeline.'
             )
-        return tokenize(self.texts, stream)
+        return tokenize(self.texts, stream, self.is_compact)

@@ -29,6 +29,13 @@ _LETTER_RANGES = {
     SINGLE: [(0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF)],  # Thai, Lao, Burmese, Khmer
 }
 _FIRST_TWO_PLANES = 0x20000
+# Asking Unicode about a character takes time, so blocks of ideographs and Hangul are skipped, and
+# so are surrogates and private use, which are `SINGLE`.
+_ALL_LETTERS = range(0x3400, 0x4DC0), range(0x4E00, 0xA000), range(0xAC00, 0xD7A4)
+_MIXED = (
+    range(0x3400), range(0x4DC0, 0x4E00), range(0xA000, 0xAC00), range(0xD7A4, 0xD800),
+    range(0xF900, _FIRST_TWO_PLANES),
+)  # fmt: skip
 
 
 def is_unspaced(letter: str) -> bool:
@@ -46,11 +53,10 @@ def code_points(text: str) -> np.ndarray:
 def token_classes() -> np.ndarray:
     """The class of each code point."""
     classes = np.full(0x110000, SINGLE, np.uint8)
-    categories = list(map(unicodedata.category, map(chr, range(_FIRST_TWO_PLANES))))
-    class_of = {
-        name: _BY_CATEGORY.get(name, _BY_INITIAL.get(name[0], SINGLE)) for name in set(categories)
-    }
-    classes[:_FIRST_TWO_PLANES] = np.frombuffer(bytes(map(class_of.__getitem__, categories)), "u1")
+    for block in _ALL_LETTERS:
+        classes[block.start : block.stop] = LETTER
+    for block in _MIXED:
+        classes[block.start : block.stop] = _classes_by_category(block)
     for script, ranges in _LETTER_RANGES.items():
         for first, last in ranges:
             block = classes[first : last + 1]
@@ -62,6 +68,17 @@ def token_classes() -> np.ndarray:
     classes[code_points("'’‘ʼ´＇")] = APOSTROPHE
     classes[code_points("\u200b\ufeff")] = SPACE
     return classes
+
+
+def _classes_by_category(block: range) -> np.ndarray:
+    characters = np.arange(block.start, block.stop, dtype=np.uint32).tobytes().decode("utf-32-le")
+    names = np.frombuffer("".join(map(unicodedata.category, characters)).encode(), ">u2")
+    class_of = np.full(1 << 16, SINGLE, np.uint8)
+    for initial, kind in _BY_INITIAL.items():
+        class_of[ord(initial) << 8 : ord(initial) + 1 << 8] = kind
+    for name, kind in _BY_CATEGORY.items():
+        class_of[int.from_bytes(name.encode())] = kind
+    return class_of[names]
 
 
 @cache

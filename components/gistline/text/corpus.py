@@ -60,7 +60,11 @@ class Corpus:
     @cached_property
     def batches(self) -> list[Batch]:
         """For a job that reads the corpus several times. They keep their tokens, if those fit."""
-        return self.cut(remember=self.characters <= 2 * SAMPLE_CHARACTERS)
+        remember = self.characters <= 2 * SAMPLE_CHARACTERS
+        batches = self.cut(remember)
+        for batch in batches:
+            batch.is_compact = remember and len(batches) > 1
+        return batches
 
     @cached_property
     def copy_groups(self) -> np.ndarray:

@@ -10,6 +10,7 @@ from gistline.text.endings import japanese_lemma, korean_stem
 MODES = ("dictionary", "pos", "stem", "porter", "fold")
 DOTLESS_I_LANGUAGES = ("tr", "az")
 
+_UNINFLECTED_LANGUAGES = ("zh", "th", "vi")
 _LONGEST_WORD = 40
 _CACHED_WORDS = 1 << 18
 # Where simplemma's dictionary picks a rare reading of a common word.
@@ -110,6 +111,8 @@ def _english_entries() -> list[tuple[str, str]]:
 
 def _dictionary(lang: str) -> Callable[[str], str] | None:
     """None for a language without inflection or without a dictionary, such as Chinese."""
+    if lang in _UNINFLECTED_LANGUAGES:
+        return None
     from simplemma.strategies import DefaultStrategy
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 

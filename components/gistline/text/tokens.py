@@ -8,6 +8,7 @@ import numpy as np
 
 from gistline.native.compiling import kernel, subroutine
 from gistline.native.flags import blank_flags, flagged_places
+from gistline.native.table import number_distinct
 from gistline.text.boundaries import GAP, INSIDE, START, mark_characters, mark_runs, mark_words
 from gistline.text.characters import code_points
 from gistline.text.cleaning import clean, clean_all, original_positions
@@ -32,6 +33,8 @@ class Tokens(NamedTuple):
     """Whether the odd keys are those of plain words, which have only the letters a to z."""
     shared_map: Callable[..., np.ndarray] | None = None
     """Stands in for `TypeCache.map`. See `WordTypes`."""
+    distinct: "Tokens | None" = None
+    """If given, each spelling once. `keys` then holds places in it, and not hashes."""
 
 
 class Cut(NamedTuple):
@@ -51,14 +54,35 @@ class Cut(NamedTuple):
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
-def tokenize(texts: Sequence[str], stream: str = "words") -> Tokens:
-    """The tokens of one of the streams of `Batch.tokens`."""
+def tokenize(texts: Sequence[str], stream: str = "words", compact: bool = False) -> Tokens:
+    """The tokens of one of the streams of `Batch.tokens`.
+
+    compact: Give them in a third of the memory, for a job that keeps them and reads them often.
+    """
     cut, codes, text_starts = _cut_joined(texts, stream.removeprefix(MASKED))
-    spell: Spell = cut.spell
+    offsets, is_masked = cut.starts.searchsorted(text_starts), False
     if stream.startswith(MASKED) and len(contacts := find_contacts(codes)):
         mask_keys(cut.keys, cut.starts, cut.ends, contacts)
-        spell = masked_spelling(cut.keys, spell)
-    return Tokens(cut.keys, np.searchsorted(cut.starts, text_starts), spell, True)
+        is_masked = True
+    if compact:
+        places = np.empty(len(cut.keys), np.int64)
+        firsts = number_distinct(cut.keys, np.arange(len(places)), places)
+        cut = _only(cut, codes, firsts)
+    spell = masked_spelling(cut.keys, cut.spell) if is_masked else cut.spell
+    if not compact:
+        return Tokens(cut.keys, offsets, spell, True)
+    places = places.astype(np.min_scalar_type(len(firsts)))
+    distinct = Tokens(cut.keys, np.array([0, len(firsts)]), spell, True)
+    return Tokens(places, offsets, lambda positions: spell(places[positions]), distinct=distinct)
+
+
+def _only(cut: Cut, codes: np.ndarray, tokens: np.ndarray) -> Cut:
+    """Some of the tokens, in a string that has nothing else."""
+    lengths = cut.ends[tokens] - cut.starts[tokens]
+    ends = np.cumsum(lengths, dtype=np.int32)
+    places = np.repeat(cut.ends[tokens] - ends, lengths) + np.arange(lengths.sum())
+    text = codes[places].tobytes().decode("utf-32-le", "surrogatepass")
+    return Cut(text, ends - lengths, ends, cut.keys[tokens])
 
 
 def token_spans(text: str, stream: str = "words") -> tuple[np.ndarray, np.ndarray]:

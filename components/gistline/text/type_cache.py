@@ -40,6 +40,8 @@ class TypeCache:
         """
         if tokens.shared_map and remember:
             return tokens.shared_map(self, answer)
+        if tokens.distinct:
+            return self.map(tokens.distinct, answer, remember, new_plain_word).take(tokens.keys)
         if not tokens.flags_plain_words:
             new_plain_word = MISSING
         values, missing, firsts = _recall(self._table, tokens.keys, new_plain_word)

@@ -63,6 +63,7 @@ def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout,
             validator.trial_tolerance = _ROUGH_TOLERANCE
         path = () if "C" in spec.given else c_path(sampled)
         blend = choose_blend(validator.trials(options, parts, path), held_out)
+        validator.forget_counts(but=[trial.settings for trial in blend])
         members = validator.run([partial(validator.fit, trial.settings) for trial in blend])
     elif spec.calibrate:
         blend, members = _fit_beside_validation(validator, spec.pinned or options[:1], parts)

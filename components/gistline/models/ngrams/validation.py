@@ -48,9 +48,9 @@ class Validator:
             self._counted[key] = Counted(self.corpus, self.normalization, settings)
         return self._counted[key]
 
-    def forget_counts(self) -> None:
-        """Free the memory of everything counted so far."""
-        self._counted.clear()
+    def forget_counts(self, but: Sequence[Settings] = ()) -> None:
+        """Free the memory of everything counted so far, except for these settings."""
+        self._counted = {key: self._counted[key] for key in map(counting_key, but)}
 
     def fit(self, settings: Settings) -> Member:
         """A model of all rows."""

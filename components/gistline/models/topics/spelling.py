@@ -68,7 +68,8 @@ def _distinct_forms(
     tokens: Tokens, starts: np.ndarray, ends: np.ndarray, columns: np.ndarray
 ) -> Iterator[tuple[int, str, int]]:
     """Each column with each of its spellings, and how often that is used."""
-    keys = tokens.keys[starts] * 1_000_003 + tokens.keys[ends] + columns
+    keys = tokens.keys[starts].astype(np.int64) * 1_000_003 + tokens.keys[ends]
+    keys = keys * 1_000_003 + columns
     _, uses, counts = np.unique(keys, return_index=True, return_counts=True)
     lefts, rights = (tokens.spell(side[uses]) for side in (starts, ends))
     are_phrases = (starts[uses] < ends[uses]).tolist()

@@ -14,7 +14,7 @@ from gistline.features.independence import Independence
 from gistline.features.limits import best, within_limits
 from gistline.features.ngrams import ROOT
 from gistline.models.topics.spec import USUAL_TOPICS, TopicSettings
-from gistline.native.threads import in_parallel
+from gistline.native.threads import in_parallel_lazily
 from gistline.text.batch import Batch
 from gistline.text.content import COMPOUNDING_LANGUAGES, for_topics, is_fragment
 from gistline.text.corpus import Corpus
@@ -102,7 +102,7 @@ def _words_and_phrases(
         stream = counter.vocabulary.encode(batch)
         return counter.tally(counter.ngrams.find(stream), stream)
 
-    counts, ngrams = stack(in_parallel(count_both, corpus.batches)), counter.ngrams
+    counts, ngrams = stack(in_parallel_lazily(count_both, corpus.batches)), counter.ngrams
     totals, is_word = counts.column_sums(), ngrams.parents == ROOT
     words, left, right = totals[is_word].sum(), totals[ngrams.parents], totals[ngrams.words]
     # A word that only copies of one text have must not reach the model inside a phrase.
