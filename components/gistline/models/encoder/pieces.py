@@ -48,13 +48,6 @@ class WordPieces:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.tokenizer_json, self.conventions)
 
-    def but(self, **changes: Any) -> Self:
-        """The same tokenizer under other conventions."""
-        conventions = self.conventions.but(**changes)
-        if conventions == self.conventions:
-            return self
-        return type(self)(self.tokenizer_json, conventions)
-
     @property
     def vocabulary_size(self) -> int:
         """The number of different pieces."""
