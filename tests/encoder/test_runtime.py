@@ -59,7 +59,7 @@ def encoder(folder):
 
 @pytest.mark.parametrize("head", [transformers.AutoModel, transformers.AutoModelForMaskedLM])
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta"])
-def test_the_graph_gives_each_layer_of_each_family(tmp_path, family, head):
+def test_the_8_bit_runtime_gives_each_layer_of_each_family(tmp_path, family, head):
     model, tokenizer = save_tiny_encoder(tmp_path, family, head)
     expected = np.stack([states_of(model, tokenizer, text).mean(axis=1) for text in TEXTS])
     encoder = load_encoder(str(tmp_path))

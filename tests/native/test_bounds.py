@@ -8,6 +8,7 @@ KERNEL_TESTS = [
     "tests/native/test_kernels.py",
     "tests/native/test_lane_bounds.py",
     "tests/text/test_tokens.py",
+    "tests/encoder/test_kernels.py",
     "tests/features",
     "tests/classify/test_learners.py",
     "tests/topics/test_measures.py",

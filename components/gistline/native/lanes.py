@@ -3,8 +3,8 @@
 numba's own vectorizer only pays off on loops far longer than a count of topics or labels. LLVM
 maps these values onto whatever vector registers the processor has.
 
-Every operation but `total` also takes a plain number, and `load` reads one from a 1-D array. So
-a kernel that is written once compiles both for one label and for sixteen.
+Every operation but `total` and `maximum` also takes a plain number, and `load` reads one from a
+1-D array. So a kernel that is written once compiles both for one label and for sixteen.
 """
 
 import operator
@@ -104,17 +104,25 @@ def _spread(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
 
 
-@intrinsic
-def total(typing_context: Any, value: Any) -> Any:
-    """The sum of the lanes."""
+def _reduction(operation: str, *start: Any) -> Callable[..., Any]:
+    """An operation on all the lanes of one value. Some of LLVM's take a number to `start` from."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        shape = ir.FunctionType(ir.FloatType(), [ir.FloatType(), _VECTOR])
-        name = f"llvm.vector.reduce.fadd.v{LANES}f32"
-        reduce = cgutils.get_or_insert_function(builder.module, shape, name)
-        return builder.call(reduce, [ir.FloatType()(-0.0), arguments[0]], fastmath=("reassoc",))
+    def apply(typing_context: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            shape = ir.FunctionType(ir.FloatType(), [*(first.type for first in start), _VECTOR])
+            name = f"llvm.vector.reduce.{operation}.v{LANES}f32"
+            reduce = cgutils.get_or_insert_function(builder.module, shape, name)
+            return builder.call(reduce, [*start, arguments[0]], fastmath=("reassoc", "nnan"))
 
-    return numba.float32(_lanes), generate
+        return numba.float32(_lanes), generate
+
+    return intrinsic(apply)
+
+
+total = _reduction("fadd", ir.FloatType()(-0.0))
+"""The sum of the lanes."""
+maximum = _reduction("fmax")
+"""The largest of the lanes."""
 
 
 @intrinsic

@@ -123,10 +123,10 @@ class Policy:
             chosen = np.where(abstains[:, None], chosen, sure)
         predicted, confidence = _named(decision, scores, chosen)
         suggested: list[Any] = [None] * len(predicted)
-        for row in np.flatnonzero(abstains).tolist():
+        for row in abstains.nonzero()[0].tolist():
             predicted[row], suggested[row] = None, predicted[row] if is_known[row] else None
         doubts: list[str | None] = [None] * len(predicted)
-        rows = np.flatnonzero(abstains | is_unfamiliar | is_unsure)
+        rows = (abstains | is_unfamiliar | is_unsure).nonzero()[0]
         for row, value, unsure in zip(
             rows.tolist(), familiarity[rows].tolist(), is_unsure[rows].tolist(), strict=True
         ):
@@ -177,7 +177,7 @@ def _named(
     """The `chosen` labels by name, and the confidence in them."""
     if not decision.multilabel:
         columns = chosen.argmax(axis=1)
-        names = np.array(decision.labels, object)[columns].tolist()
+        names = list(map(decision.labels.__getitem__, columns.tolist()))
         return names, scores[np.arange(len(columns)), columns]
     if decision.whole_set:
         return decision.name(chosen), decision.whole_set.confidence(scores, chosen)

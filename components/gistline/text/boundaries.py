@@ -75,11 +75,17 @@ def mark_runs(codes: np.ndarray) -> np.ndarray:
 
 def mark_characters(codes: np.ndarray) -> np.ndarray:
     """Each character with its combining marks, and the first of each run of spaces."""
-    classes = token_classes()[codes]
-    marks = np.full(len(codes), START, np.uint8)
-    follows_space = np.roll(classes, 1) == SPACE
-    marks[(classes == MARK) & ~follows_space] = INSIDE
-    marks[(classes == SPACE) & follows_space] = GAP
+    return _mark_characters(codes, token_classes())
+
+
+@kernel
+def _mark_characters(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    marks, follows_space = np.empty(len(codes), np.uint8), True
+    for i in range(len(codes)):
+        current = classes[codes[i]]
+        is_gap, is_inside = follows_space & (current == SPACE), ~follows_space & (current == MARK)
+        marks[i] = GAP if is_gap else INSIDE if is_inside else START
+        follows_space = current == SPACE
     return marks
 
 

@@ -128,6 +128,8 @@ class Corpus:
 def batch_rows(texts: Sequence[str], scores_a_text: int = 0) -> list[slice]:
     """Cut `texts` into runs of about equal work. There is always one, if only an empty one."""
     a_text = _BATCH_CHARACTERS * max(1 / _BATCH_TEXTS, scores_a_text / _BATCH_SCORES)
+    if len(texts) < 100 and sum(map(len, texts)) + len(texts) * a_text < _BATCH_CHARACTERS:
+        return [slice(0, len(texts))]  # This spares a small request the arrays below.
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     work = np.cumsum(lengths + round(a_text)) // _BATCH_CHARACTERS
     bounds = pairwise([0, *(np.flatnonzero(np.diff(work)) + 1).tolist(), len(texts)])

@@ -18,13 +18,13 @@ a signed byte in 16 bits, and saturates past 32,767. 2 × 255 × 64 stays below 
 
 _LARGEST_BYTE = 127
 _LEAST_SMOOTHING, _TINY = 0.1, 1e-30
-_ROLES = [f"attention.self.{role}" for role in ("query", "key", "value")]
+ROLES = [f"attention.self.{role}" for role in ("query", "key", "value")]
 _USED = re.compile(r"(?:bert\.|roberta\.)?((?:embeddings|encoder)\..*\.)(weight|bias|gamma|beta)")
 _OLD_NAMES = {"gamma": "weight", "beta": "bias"}
 
 
 def is_bert_like(config: dict[str, Any]) -> bool:
-    """Whether a model of this config computes what `graph` does."""
+    """Whether a model of this config computes what `onnx_backend` does."""
     return (
         config.get("model_type") in FAMILIES
         and config.get("hidden_act", "gelu") == "gelu"
@@ -123,7 +123,7 @@ def check_shapes(weights: Weights) -> None:
         "embeddings.LayerNorm.bias": (width,),
     }
     parts = {
-        **dict.fromkeys(_ROLES, (width, width)),
+        **dict.fromkeys(ROLES, (width, width)),
         "attention.output.dense": (width, width),
         "attention.output.LayerNorm": (width,),
         "intermediate.dense": (inner, width),
@@ -131,7 +131,8 @@ def check_shapes(weights: Weights) -> None:
         "output.LayerNorm": (width,),
     }
     require(0 < weights.depth < len(weights.arrays), "number of layers")
-    require(width % config["num_attention_heads"] == 0, "number of attention heads")
+    heads = config["num_attention_heads"]
+    require(isinstance(heads, int) and heads > 0 and width % heads == 0, "number of heads")
     for layer in range(weights.depth):
         for part, shape in parts.items():
             shapes[f"encoder.layer.{layer}.{part}.weight"] = shape
@@ -148,7 +149,7 @@ def _smoothing(weights: Weights) -> dict[str, np.ndarray]:
     """
     smoothing: dict[str, np.ndarray] = {}
     for layer in range(weights.depth):
-        for parts in (_ROLES, ["intermediate.dense"]):
+        for parts in (ROLES, ["intermediate.dense"]):
             names = [f"encoder.layer.{layer}.{part}.weight" for part in parts]
             squares = sum(np.square(weights.arrays[name]).mean(axis=0) for name in names)
             relative = squares / max(np.mean(squares), _TINY)
