@@ -9,9 +9,6 @@ Rows = list[dict[str, Any]]
 
 # This much text takes an n-gram model about a millisecond, which is less than a thread would add.
 _QUICK_CHARACTERS, _QUICK_TEXTS = 20_000, 50
-_MOST_REQUESTS = 32
-_TURNS_TO_ARRIVE = 3
-"""Turns of the event loop from a request's bytes to its texts."""
 
 
 class Batcher:
@@ -35,7 +32,7 @@ class Batcher:
 
     async def _work(self) -> None:
         while self._waiting:
-            await self._gather()
+            await asyncio.sleep(0)  # Requests that have already arrived join the batch.
             requests, self._waiting = self._waiting, []
             try:
                 rows = iter(await self._score([text for texts, _ in requests for text in texts]))
@@ -48,14 +45,6 @@ class Batcher:
                 share = list(islice(rows, len(texts)))
                 if not answer.cancelled():
                     answer.set_result(share)
-
-    async def _gather(self) -> None:
-        """Let the requests that have arrived join the batch. It waits for none that have not."""
-        gathered = 0
-        while gathered < len(self._waiting) < _MOST_REQUESTS:
-            gathered = len(self._waiting)
-            for _ in range(_TURNS_TO_ARRIVE):
-                await asyncio.sleep(0)
 
     async def _score(self, texts: list[str]) -> Rows:
         if self._is_quick:
