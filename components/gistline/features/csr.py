@@ -72,7 +72,11 @@ class CsrMatrix(NamedTuple):
 
     def to_state(self) -> dict[str, Any]:
         lengths = np.diff(self.offsets).astype(np.uint32)
-        return {"lengths": lengths, "columns": self.columns, "values": self.values}
+        columns = self.columns.astype(np.min_scalar_type(self.width))
+        with np.errstate(over="ignore"):
+            halves = self.values.astype(np.float16)
+        values = halves if np.array_equal(halves, self.values) else self.values
+        return {"lengths": lengths, "columns": columns, "values": values}
 
     @staticmethod
     def from_state(state: dict[str, Any], height: int, width: int) -> "CsrMatrix":

@@ -88,7 +88,10 @@ def fit_blend(task: Task, spec: NgramSpec) -> tuple[tuple[Member, ...], Readout,
     for place, member in enumerate(members):
         logger.info("Classifier: %s", member.settings.describe())
         factor, shift = readout.slope * member.settings.share, readout.shift / len(members)
-        members[place] = member._replace(linear=member.linear.scaled(factor, shift))
+        linear = member.linear.scaled(factor, shift)
+        # Rows of unit length keep the weights within the range of 16 bits.
+        linear = linear.rounded() if member.settings.scale_rows else linear
+        members[place] = member._replace(linear=linear)
     return tuple(members), replace(readout, slope=1.0, shift=0.0), unseen
 
 

@@ -23,6 +23,7 @@ _MOST_WEIGHTS = 2_000_000
 _FEWEST_WEIGHTS_A_LABEL = 500
 _MOST_NAIVE_BAYES_WEIGHTS = 50_000_000
 _FEWEST_FOR_LANES = 4
+_MANY_WEIGHTS = 250_000
 
 Fitter = Callable[[range, Sequence[float]], Iterator[np.ndarray]]
 """For a group of labels and each C, the weights as `Solver.fit` gives them."""
@@ -45,6 +46,13 @@ class Linear:
         """The model whose margins are `factor` times these, plus `shift`."""
         weights = self.weights._replace(values=self.weights.values * np.float32(factor))
         return Linear(weights, (self.bias * factor + shift).astype(np.float32))
+
+    def rounded(self) -> "Linear":
+        """A large model with its weights rounded to 16 bits, in which they are then saved."""
+        if len(self.weights.values) < _MANY_WEIGHTS:
+            return self
+        values = self.weights.values.astype(np.float16).astype(np.float32)
+        return Linear(self.weights._replace(values=values), self.bias)
 
     @cached_property
     def _multiplier(self) -> Multiplier:

@@ -15,6 +15,7 @@ from gistline.models.encoder.features import Features
 from gistline.models.encoder.model import EncoderClassifier, TransformerClassifier
 from gistline.models.topics.choosing import COUNTS
 from gistline.models.topics.clusters import Clusters
+from gistline.native.threads import in_parallel, thread_count
 from gistline.text.corpus import Corpus
 
 logger = logging.getLogger("gistline")
@@ -22,6 +23,7 @@ logger = logging.getLogger("gistline")
 _NEIGHBOURS, _SMOOTHING_ROUNDS = 10, 2
 _ROWS_AT_ONCE = 1_000
 _STARTS = 3
+_COMPONENTS = 96
 _SEEDED_NEIGHBOURS = 0.4
 """A text joins a seeded topic if it has a seed word, or if this share of its neighbours do."""
 _SHRINKAGE = 0.3
@@ -95,15 +97,22 @@ def choose_cluster_count(vectors: np.ndarray, fewest: int, most: int, seed: int)
 def _neighbours(vectors: np.ndarray, count: int) -> np.ndarray:
     """Texts × `count`: the rows of each text's nearest texts, among which it is itself."""
     blocks = np.array_split(vectors, len(vectors) // _ROWS_AT_ONCE + 1)
-    nearest = (np.argpartition(block @ vectors.T, -count)[:, -count:].copy() for block in blocks)
-    return np.concatenate(list(nearest))
+
+    def nearest(cosines: np.ndarray) -> np.ndarray:
+        return np.argpartition(cosines, -count)[:, -count:].copy()
+
+    parts = (np.array_split(block @ vectors.T, thread_count()) for block in blocks)
+    return np.concatenate([rows for part in parts for rows in in_parallel(nearest, part)])
 
 
 def _smoothed(vectors: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    """Each vector as the mean of its neighbours, which draws dense groups of any shape together."""
+    """Each vector as the mean of its neighbours, which draws dense groups of any shape together.
+
+    That leaves little in the weakest principal components, so k-means is spared those.
+    """
     for _ in range(_SMOOTHING_ROUNDS):
         vectors = _unit(np.asarray(sum(vectors[rows] for rows in neighbours.T)))
-    return vectors
+    return vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_COMPONENTS:]
 
 
 def _seeded_members(neighbours: np.ndarray, seeded: list[np.ndarray]) -> np.ndarray:
