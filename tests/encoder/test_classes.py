@@ -10,8 +10,9 @@ from quick_models import ENCODER
 
 import gistline
 from gistline.data.classes import parse_classes
+from gistline.features.dense import unit_length
 from gistline.models.encoder.centres import Centres
-from gistline.models.encoder.mixture import fit_mixture, unit
+from gistline.models.encoder.mixture import fit_mixture
 
 TEXTS, TRUTH = reviews(120)[0], subject_labels(120)
 UNSEEN, UNSEEN_TRUTH = reviews(40, seed=1)[0], subject_labels(40)
@@ -63,7 +64,7 @@ def test_labels_overrule_the_names_and_a_class_with_no_example_stays():
 
 def test_the_mixture_finds_planted_classes_of_unequal_size():
     rng = np.random.default_rng(0)
-    truth, directions = rng.choice(3, 900, p=[0.8, 0.1, 0.1]), unit(rng.normal(size=(3, 50)))
+    truth, directions = rng.choice(3, 900, p=[0.8, 0.1, 0.1]), unit_length(rng.normal(size=(3, 50)))
     points = (0.5 * directions[truth] + rng.normal(0, 0.14, (900, 50))).astype("f")
     names = directions + rng.normal(0, 0.2, (3, 50))
     start = np.eye(3)[(points @ names.T).argmax(axis=1)]
@@ -74,7 +75,7 @@ def test_the_mixture_finds_planted_classes_of_unequal_size():
 
 
 def test_no_centre_is_the_vector_of_one_text():
-    layers = unit(np.random.default_rng(0).normal(size=(200, 1, 16))).astype("f")
+    layers = unit_length(np.random.default_rng(0).normal(size=(200, 1, 16))).astype("f")
     layers[0] *= -5  # So far from the rest that it could be a cluster of its own.
     centres = Centres.learn(layers, np.minimum(np.arange(200), 10), seed=0)
     assert len(centres.points) > 10

@@ -50,6 +50,10 @@ class Decision:
         chosen[rows, leading] = True
         return chosen
 
+    def leading_label(self, scores: np.ndarray) -> str:
+        """Of one text: its best predicted label or, if none is predicted, its best label."""
+        return self.labels[(scores + self.choose(scores)).argmax()]
+
     def certainty(self, scores: np.ndarray) -> np.ndarray:
         """Each text's best score or, if no label is an answer too, how surely there is none."""
         best = scores.max(axis=1)

@@ -29,7 +29,7 @@ class Readout:
     validation: dict[str, float]
     """What was measured on held-out training texts: "texts", "loss" and "score".
 
-    It is empty if there were none, or none that speak for new texts.
+    It is empty if there were none, or if they were not an unbiased sample.
     """
     enough_known: float = 0.0
     """The share of known words from which a text is fully trusted."""

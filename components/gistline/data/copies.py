@@ -52,6 +52,11 @@ def copy_groups(texts: Sequence[str]) -> np.ndarray:
     return np.argsort(np.argsort(firsts))[numbers]
 
 
+def first_copies(texts: Sequence[str]) -> np.ndarray:
+    """The row of the first text of each of `copy_groups`."""
+    return np.unique(copy_groups(texts), return_index=True)[1]
+
+
 def _rare_limit(texts: int) -> int:
     """The most texts that a rare shingle is in."""
     return int(np.clip(_RARE_SHARE * texts, *_RARE_BOUNDS))

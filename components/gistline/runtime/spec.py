@@ -58,6 +58,11 @@ class Spec:
         parts = filter(None, [self.lemmas, self.stop_words, self.classifier, self.topics])
         return sorted(parts, key=lambda part: part.batch_size)
 
+    @property
+    def refits(self) -> bool:
+        """Whether it has a classifier that is cheap to fit again."""
+        return bool(self.classifier and self.classifier.refits)
+
     @staticmethod
     def of(lang: str | None, components: Components) -> "Spec":
         """The pipeline of the named components. The normalizer and the filter are always in it."""

@@ -20,13 +20,16 @@ FLAG_HALF = 9
 FIRST_IDEOGRAPH = "\u2e80"
 """From here on, one character can be a word."""
 
+SOUTHEAST_ASIAN = [(0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF)]
+"""The first and last code points of Thai with Lao, of Burmese, and of Khmer."""
+
 _BY_CATEGORY = {"Cc": SPACE, "Cf": MARK, "Sm": PUNCTUATION}
 _BY_INITIAL = {"Z": SPACE, "L": LETTER, "N": LETTER, "M": MARK, "P": PUNCTUATION}
 _LETTER_RANGES = {
     HAN: [(0x3005, 0x3007), (0x3400, 0x9FFF), (0xF900, 0xFAFF)],
     HIRAGANA: [(0x3041, 0x309F)],
     KATAKANA: [(0x30A1, 0x30FF), (0xFF66, 0xFF9F)],
-    SINGLE: [(0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF)],  # Thai, Lao, Burmese, Khmer
+    SINGLE: SOUTHEAST_ASIAN,
 }
 _FIRST_TWO_PLANES = 0x20000
 # Asking Unicode about a character takes time, so blocks of ideographs and Hangul are skipped, and

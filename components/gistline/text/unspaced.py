@@ -11,9 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from gistline.text.characters import code_points
+from gistline.text.characters import SOUTHEAST_ASIAN, code_points
 
-_SOUTHEAST_ASIAN = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF))
 _COMMON_HAN = range(0x4E00, 0xA000)
 _KANJI = re.compile("[\u3005\u3400-\u9fff]+")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
@@ -49,9 +48,7 @@ def traditional_spellings(words: Iterable[str]) -> set[str]:
 
 def is_southeast_asian(codes: np.ndarray) -> np.ndarray:
     """Which characters are Thai, Lao, Burmese or Khmer."""
-    return np.logical_or.reduce(
-        [(codes >= low) & (codes <= high) for low, high in _SOUTHEAST_ASIAN]
-    )
+    return np.logical_or.reduce([(codes >= low) & (codes <= high) for low, high in SOUTHEAST_ASIAN])
 
 
 def southeast_asian_starts(codes: np.ndarray, is_chosen: np.ndarray) -> np.ndarray:

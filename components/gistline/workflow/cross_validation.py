@@ -11,7 +11,7 @@ import numpy as np
 
 from gistline.classify.folds import FOLDS
 from gistline.classify.intervals import cross_validation_interval
-from gistline.data.copies import copy_groups
+from gistline.data.copies import copy_groups, first_copies
 from gistline.data.corrections import matches
 from gistline.data.dataset import Dataset
 from gistline.data.phrases import counted, listed
@@ -45,11 +45,10 @@ def wants_cross_validation(dataset: Dataset, spec: Spec) -> bool:
     Two classes must each have two different texts, so that every fold has something to learn.
     """
     rows = sum(labels is not None for labels in dataset.labels) - dataset.is_picked().sum()
-    is_cheap = spec.classifier and spec.classifier.refits
-    if not (is_cheap and 0 < rows < _SMALL_DATA and can_be_scored(dataset, spec)):
+    if not (spec.refits and 0 < rows < _SMALL_DATA and can_be_scored(dataset, spec)):
         return False
     labelled = dataset.labelled()
-    _, originals = np.unique(copy_groups(labelled.texts), return_index=True)
+    originals = first_copies(labelled.texts)
     _, sizes = np.unique(label_strata(labelled)[originals], return_counts=True)
     return bool((sizes > 1).sum() > 1)
 
@@ -72,7 +71,7 @@ def cross_validate(model: Model, dataset: Dataset, seed: int, briefly: bool = Fa
     seeds = _round_seeds(seed)[: 1 if briefly or len(dataset) >= _ROWS_FOR_ONE_ROUND else None]
     rounds = [_score(model, dataset, tested, _parts(tested, FOLDS, each)) for each in seeds]
     scores = sorted(rounds, key=lambda scores: scores.accuracy)[len(rounds) // 2]
-    distinct = len(np.unique(copy_groups(tested.texts)))
+    distinct = len(first_copies(tested.texts))
     last = CurvePoint(round(len(dataset) * (1 - 1 / scores.folds)), scores.accuracy)
     smaller = [] if briefly else _smaller_fits(model, dataset, seed)
     return replace(
@@ -97,7 +96,7 @@ def score_earlier(
 
 
 def _scored(dataset: Dataset) -> Dataset:
-    """The labelled rows that speak for new texts."""
+    """The labelled rows that were not picked, and so are an unbiased sample."""
     return dataset.take(np.flatnonzero(~dataset.is_picked())).labelled()
 
 

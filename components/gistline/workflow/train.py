@@ -140,7 +140,7 @@ def _fit_and_score(
     if test is None and any(dataset.labels) and can_be_scored(dataset, spec) and not by_folds:
         rows, test = split(dataset, 0.2 if test_share is None else test_share, reading.seed)
         rows.log_notes()
-        refits = bool(test and spec.classifier and spec.classifier.refits)
+        refits = bool(test and spec.refits)
     model = fit(
         rows.with_unlabelled(extra), replace(spec, topics=None) if refits else spec, reading
     )
@@ -161,11 +161,10 @@ def _fit_and_score(
             "There is no score, for want of labelled rows that were drawn at random. "
             "gistline suggest chooses rows to label."
         )
-    is_cheap = spec.classifier and spec.classifier.refits
     if (
         held_out
         and earlier
-        and is_cheap
+        and spec.refits
         and (before := score_earlier(model, earlier, dataset, test, reading.seed))
     ):
         model.record = model.record.but(last_batch=compare_batches(before, held_out))

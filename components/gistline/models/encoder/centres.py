@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from gistline.features.dense import unit_length
 from gistline.models.encoder.features import Features
 from gistline.saving import require
 
@@ -97,8 +98,8 @@ class Centres:
 
 def last_layers(features: Features, blocks: np.ndarray) -> np.ndarray:
     """Texts × base models × width: the deepest layer that is read of each, at unit length."""
-    layers = blocks[:, np.cumsum([len(source.layers) for source in features.sources]) - 1]
-    return layers / np.linalg.norm(layers, axis=2, keepdims=True).clip(1e-12)
+    lasts = np.cumsum([len(source.layers) for source in features.sources]) - 1
+    return unit_length(blocks[:, lasts])
 
 
 def _cluster(points: np.ndarray, size: float, seed: int) -> np.ndarray:

@@ -202,7 +202,7 @@ def _plain(targets: Targets) -> Readout:
 
 
 def _calibrated(problem: _Problem, texts: list[str], seed: int) -> Readout:
-    """Calibrate on the labelled texts that speak for new ones, each held out in turn."""
+    """Calibrate on the labelled texts that were drawn at random, each held out in turn."""
     targets = problem.targets
     is_fair = ~targets.is_picked
     if is_fair.sum() < FEWEST_TO_CALIBRATE:

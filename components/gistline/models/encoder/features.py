@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from gistline.features.dense import unit_length
 from gistline.models.encoder.encoder import Encoder
 from gistline.models.encoder.pieces import both_ends
 from gistline.saving import require
@@ -14,7 +15,6 @@ from gistline.text.batch import Batch
 
 _OPENING_SHARE = 1 / 3
 """Of a text that is cut. Its close says more."""
-_SMALLEST_NORM = 1e-12
 
 _Pooled = dict[tuple[bytes, int], dict[bytes, np.ndarray]]
 """For an encoder's fingerprint and a layer, the vector of each sequence of ids."""
@@ -83,8 +83,7 @@ class Features:
     def vectors(self, blocks: np.ndarray) -> np.ndarray:
         """Texts × dimensions, as the head reads them."""
         if self.centres is not None:
-            blocks = blocks - self.centres
-            blocks /= np.linalg.norm(blocks, axis=2, keepdims=True).clip(_SMALLEST_NORM)
+            blocks = unit_length(blocks - self.centres)
         return blocks.reshape(len(blocks), blocks.shape[1] * blocks.shape[2])
 
     def only(self, chosen: Sequence[int], centres: np.ndarray) -> Self:

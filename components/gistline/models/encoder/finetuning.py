@@ -13,7 +13,7 @@ from torch import nn
 from gistline.classify.classifier import Task
 from gistline.classify.head import LinearHead
 from gistline.classify.readout import Readout
-from gistline.data.copies import copy_groups
+from gistline.data.copies import first_copies
 from gistline.models.encoder.centres import READABLE, Centres, last_layers
 from gistline.models.encoder.coverage import check_coverage
 from gistline.models.encoder.encoder import Encoder
@@ -94,7 +94,7 @@ def fine_tune(
     trained = weights_of(network.transformer.config, named_arrays(network.transformer))
     encoder = _for_scoring(replace(encoder, weights=trained), network.backend, head, sequences)
     features = Features.last_layer(encoder)
-    # Fine-tuning draws the training texts together, so only the held-out ones speak for new texts.
+    # Fine-tuning draws the training texts together, so only the held-out ones are like new texts.
     train, dev = (_sample(task, rows, spec.seed) for rows in split_rows(task, schedule, spec.seed))
 
     def layers(rows: np.ndarray) -> np.ndarray:
@@ -108,7 +108,7 @@ def fine_tune(
 def _sample(task: Task, rows: np.ndarray, seed: int) -> np.ndarray:
     """Some of `rows` whose texts are distinct, and few enough to encode quickly."""
     rows = np.random.default_rng(seed).permutation(rows)[:_TEXTS_FOR_CENTRES]
-    return rows[np.unique(copy_groups([task.corpus.texts[row] for row in rows]), True)[1]]
+    return rows[first_copies([task.corpus.texts[row] for row in rows])]
 
 
 def filled(settings: TransformerSettings, texts: int, width: int) -> TransformerSettings:

@@ -12,7 +12,7 @@ from gistline.classify.classifier import Task
 from gistline.classify.folds import FOLDS, Folds
 from gistline.classify.readout import Readout
 from gistline.classify.targets import Targets, rows_by_label
-from gistline.data.copies import copy_groups
+from gistline.data.copies import first_copies
 from gistline.models.encoder.base_models import USUAL_PIECES, default_models, load_features
 from gistline.models.encoder.cascade import Cascade, learn_blend, learn_cut
 from gistline.models.encoder.centres import READABLE, Centres, last_layers
@@ -74,7 +74,7 @@ def fit_frozen(task: Task, spec: EncoderSpec) -> EncoderClassifier:
     if keeps_choices:
         cascade, readout = previous.cascade, previous.readout
     else:
-        # Only texts drawn at random speak for new ones, and the n-grams must have held them out.
+        # Only texts drawn at random are a fair test, and the n-grams must have held them out.
         places = np.full(len(task.targets), -1)
         places[unseen.rows] = np.arange(len(unseen.rows))
         folds = Folds(Corpus(texts), targets, spec.seed)
@@ -101,8 +101,7 @@ def with_centres(
     seed: int,
 ) -> EncoderClassifier:
     """Add the centres of `texts`, and the familiarity that each had when it was held out."""
-    _, firsts = np.unique(copy_groups(texts), return_index=True)
-    rows = np.array([row for row in firsts if texts[row].strip()], int)
+    rows = np.array([row for row in first_copies(texts) if texts[row].strip()], int)
     layers, groups = last_layers(classifier.features, blocks[rows]), groups[rows]
     folds, held_out = np.random.default_rng(seed).permutation(len(rows)) % FOLDS, np.zeros(0)
     for fold in range(FOLDS):

@@ -10,6 +10,7 @@ import numpy as np
 
 from gistline.classify.calibration import probabilities
 from gistline.classify.head import LinearHead
+from gistline.features.dense import unit_length
 
 _ROUNDS = 8
 _TEXTS_FOR_A_MEAN = 5
@@ -19,16 +20,13 @@ _TEMPERING = 0.6
 """The mixture is surer than it is right."""
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Scaled to unit length along the last axis."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
-
-
 def nearest_names(blocks: np.ndarray, name_blocks: np.ndarray) -> np.ndarray:
     """Texts × classes, with a one at the name of the highest cosine before any centring."""
-    texts = unit(blocks)
+    texts = unit_length(blocks)
     weighted = texts / texts.var(axis=0).sum(axis=1, keepdims=True).clip(1e-6)
-    cosines = weighted.reshape(len(texts), -1) @ unit(name_blocks).reshape(len(name_blocks), -1).T
+    cosines = (
+        weighted.reshape(len(texts), -1) @ unit_length(name_blocks).reshape(len(name_blocks), -1).T
+    )
     return np.eye(len(name_blocks), dtype=np.float32)[cosines.argmax(axis=1)]
 
 
@@ -50,9 +48,9 @@ def fit_mixture(
         sizes = shares.sum(axis=0) + 1e-3
         means, trust = shares.T @ vectors / sizes[:, None], (sizes / _TEXTS_FOR_A_MEAN).clip(max=1)
         middle = trust @ means / trust.sum()
-        directions = unit(names) + pull * trust[:, None] * unit(means - middle)
-        directions += example_pull * examples.T @ unit(vectors - middle)
-        head = _discriminant(vectors, unit(directions), shares)
+        directions = unit_length(names) + pull * trust[:, None] * unit_length(means - middle)
+        directions += example_pull * examples.T @ unit_length(vectors - middle)
+        head = _discriminant(vectors, unit_length(directions), shares)
         shares = probabilities(head.margins(vectors), multilabel=False)
     return LinearHead(_TEMPERING * head.weights, _TEMPERING * head.biases)
 

@@ -76,7 +76,7 @@ class EncoderClassifier(Classifier):
         margins, known = self.margins(batch)
         scores = readout.scores(margins, known)
         if label is None:
-            label = decision.labels[(scores + decision.choose(scores)).argmax()]
+            label = decision.leading_label(scores)
         output, sign = decision.output_of(label)
         evidence = self._evidence(batch, label) if known[0] else []
         margin = float(sign * margins[0, output])

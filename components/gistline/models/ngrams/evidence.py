@@ -33,7 +33,7 @@ def explain(model: "NgramClassifier", batch: Batch, label: str | None = None) ->
     margins, shares = model.margins(batch)
     scores = readout.scores(margins, shares)
     if label is None:
-        label = decision.labels[(scores + decision.choose(scores)).argmax()]
+        label = decision.leading_label(scores)
     output, sign = decision.output_of(label)
     kept = trust(shares[0], readout.enough_known)
     terms: dict[tuple[int, int], str] = {}

@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import silhouette_score
 
 from gistline.classify.classifier import Classifier
+from gistline.features.dense import unit_length
 from gistline.models.encoder.base_models import default_models, load_features
 from gistline.models.encoder.features import Features
 from gistline.models.encoder.model import EncoderClassifier, TransformerClassifier
@@ -70,7 +71,7 @@ def fit_clusters(
     means = np.stack([vectors[members == cluster].mean(axis=0) for cluster in range(len(sizes))])
     weights = _discriminant(vectors - means[members], means)
     biases = (np.log(sizes) - (means.T * weights).sum(axis=0) / 2).astype(np.float32)
-    centres = _unit(means)
+    centres = unit_length(means)
     cosines = (vectors * centres[members]).sum(axis=1)
     least = min(np.quantile(cosines, _OUTLIERS), _OF_THE_MEDIAN * np.median(cosines))
     return Clusters(features, weights, biases, centres, float(least), np.arange(len(sizes)))
@@ -111,7 +112,7 @@ def _smoothed(vectors: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     That leaves little in the weakest principal components, so k-means is spared those.
     """
     for _ in range(_SMOOTHING_ROUNDS):
-        vectors = _unit(np.asarray(sum(vectors[rows] for rows in neighbours.T)))
+        vectors = unit_length(np.asarray(sum(vectors[rows] for rows in neighbours.T)))
     return vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_COMPONENTS:]
 
 
@@ -141,7 +142,3 @@ def _discriminant(residuals: np.ndarray, means: np.ndarray) -> np.ndarray:
     sphere = max(covariance.diagonal().mean(), 1e-6) * np.eye(len(covariance))
     shrunk = (1 - _SHRINKAGE) * covariance + _SHRINKAGE * sphere
     return np.linalg.solve(shrunk, means.T).astype(np.float32)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)

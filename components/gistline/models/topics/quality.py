@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gistline.features.csr import CsrMatrix
+from gistline.features.dense import unit_length
 
 TOP_TERMS = 10
 _FEWEST_TEXTS, _FEWEST_TEXTS_A_TOPIC = 100, 10
@@ -59,8 +60,7 @@ def stability(first: np.ndarray, second: np.ndarray) -> float:
     """The mean cosine between the topics × terms of two fits, once matched one to one."""
     from scipy.optimize import linear_sum_assignment
 
-    first, second = (rows / np.linalg.norm(rows, axis=1, keepdims=True) for rows in (first, second))
-    cosines = first @ second.T
+    cosines = unit_length(first) @ unit_length(second).T
     return float(cosines[linear_sum_assignment(cosines, maximize=True)].mean())
 
 

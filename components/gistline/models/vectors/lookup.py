@@ -7,7 +7,8 @@ import numpy as np
 
 from gistline.classify.familiarity import content_flags, enough_share, held_out_shares, known_shares
 from gistline.errors import GistlineError
-from gistline.models.vectors.table import WordVectors, unit_length
+from gistline.features.dense import unit_length
+from gistline.models.vectors.table import WordVectors
 from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.text.corpus import Corpus

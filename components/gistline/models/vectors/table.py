@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from gistline.errors import GistlineError
+from gistline.features.dense import unit_length
 from gistline.text.cleaning import fold
 
 
@@ -78,8 +79,3 @@ class WordVectors:
                 "Try a commoner word."
             )
         return self.rows[fold(word)]
-
-
-def unit_length(vectors: np.ndarray) -> np.ndarray:
-    """A zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gistline.data.phrases import listed
-from gistline.data.table import unused_name
+from gistline.data.table import distinct_names
 from gistline.errors import GistlineError
 from gistline.ship.cluster.workers import SavedModel, dask
 from gistline.workflow.predict import Request
@@ -58,8 +58,7 @@ def _with_results(part: Any, source: SavedModel | AnyModel, text: str, request: 
     types = dict.fromkeys(("predicted", "suggested", "doubt", "topic"), "string")
     if model.decision and model.decision.multilabel:
         types["predicted"] = types["suggested"] = pandas.ArrowDtype(pyarrow.list_(pyarrow.string()))
-    added: dict[str, Any] = {}
-    for name, values in request.columns(model, part[text]).items():
-        free_name = unused_name(name, [*map(str, part.columns), *added])
-        added[free_name] = pandas.array(values, types.get(name, "float64"))
-    return part.assign(**added)
+    columns = request.columns(model, part[text])
+    names = distinct_names([*map(str, part.columns), *columns])[len(part.columns) :]
+    arrays = (pandas.array(values, types.get(name, "float64")) for name, values in columns.items())
+    return part.assign(**dict(zip(names, arrays, strict=True)))
