@@ -297,7 +297,9 @@ def test_a_model_that_8_bits_would_change_keeps_its_floats_and_needs_torch(base,
 
 
 def test_only_an_encoders_wheel_needs_its_runtime(cascaded, nlp, monkeypatch):
-    monkeypatch.setattr("gistline.ship.package.requires", lambda _: ["numpy", "onnxruntime>=1"])
+    monkeypatch.setattr(
+        "gistline.ship.requirements.requires", lambda _: ["numpy", "onnxruntime>=1"]
+    )
     assert "onnxruntime>=1" in requirements(cascaded)
     assert "onnxruntime>=1" not in requirements(nlp)
 

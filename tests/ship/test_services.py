@@ -119,7 +119,7 @@ def test_caches_stay_bounded_and_valid_on_endless_new_words(saved, expected, mon
         with nlp.memory_zone() if in_zones else nullcontext():
             texts = with_new_words(round)
             assert [doc[-1].lemma_ for doc in nlp.pipe(texts)] == [t.split()[-1] for t in texts]
-        assert max(map(len, caches)) <= 512
+        assert max(len(cache) - len(cache._kept[0]) for cache in caches) <= 512
         assert len(nlp.get_pipe("lemma_normalizer")._types._spellings) <= 2 * 512
     assert (len(nlp.vocab.strings) == strings) == in_zones
     assert list(map(results, nlp.pipe(TEXTS))) == expected

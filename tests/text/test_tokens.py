@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from gistline.text.cleaning import fold
 from gistline.text.tokens import token_spans, tokenize
+from gistline.text.type_cache import TypeCache
 
 PIECES = "a N't 's 1 . , ' ’ - \n 好 酒店 é 👍 <br/> <b < > & &amp; &#39; \u0301".split(" ")
 TEXTS = st.lists(st.sampled_from([*PIECES, " "]) | st.characters(codec="utf-8")).map("".join)
+STREAMS = ["masked whole words", "masked characters", "runs"]
 
 
 def words(text, stream="words"):
@@ -83,3 +85,14 @@ def test_keys_are_equal_exactly_where_spellings_are_but_for_ascii_case(text):
 def test_spans_point_at_the_tokens_in_the_original_text(text):
     found = [fold(text[start:end]) for start, end in zip(*token_spans(text), strict=True)]
     assert found == [fold(word) for word in words(text)]
+
+
+@given(st.lists(TEXTS | st.just("Mail A@b.com or a@B.com")), st.sampled_from(STREAMS))
+def test_the_compact_form_reads_as_the_same_tokens(texts, stream):
+    def read(compact):
+        tokens = tokenize(texts, stream, compact)
+        spelled = list(map(str.lower, tokens.spell(np.arange(len(tokens.keys)))))
+        hashes = TypeCache().map(tokens, lambda words: [hash(word.lower()) for word in words])
+        return spelled, hashes.tolist(), tokens.offsets.tolist()
+
+    assert read(True) == read(False)

@@ -104,3 +104,11 @@ def test_a_corpus_that_is_too_small_is_said_to_be(caplog):
     model = train(sentences(THINGS, ["{} and {}"], 30))
     assert "30 texts are too few" in caplog.text
     assert "too few" in gistline.describe_topics(model).caution
+
+
+def test_a_hyphenated_word_is_listed_once():
+    nouns = "robot planet laser alien rocket comet galaxy pilot".split()
+    texts = [f"The sci-fi {a} has a {b}." for a in nouns for b in nouns if a != b]
+    settings = {"topic_tagger": {"settings": {"max_doc_share": 1.0}}}
+    (topic,) = gistline.describe_topics(gistline.train(texts, None, "en", 1, components=settings))
+    assert topic.words.count("sci-fi") == 1

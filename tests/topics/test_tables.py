@@ -120,7 +120,8 @@ def test_a_lift_has_wilsons_interval_and_fishers_test(bad):
 
 
 @pytest.mark.parametrize(
-    ("days", "unit", "periods"), [(20, "day", 21), (100, "week", 15), (400, "month", 14)]
+    ("days", "unit", "periods"),
+    [(20, "day", 21), (100, "week", 15), (400, "month", 14), (3653, "year", 11)],
 )
 def test_the_span_chooses_the_period_and_empty_ones_are_kept(days, unit, periods):
     timeline = Timeline.of("", np.array([0, 1]), 2, [START, START + datetime.timedelta(days)])

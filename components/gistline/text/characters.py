@@ -62,8 +62,8 @@ def token_classes() -> np.ndarray:
         classes[block.start : block.stop] = _classes_by_category(block)
     for script, ranges in _LETTER_RANGES.items():
         for first, last in ranges:
-            block = classes[first : last + 1]
-            block[block == LETTER] = script
+            part = classes[first : last + 1]
+            part[part == LETTER] = script
     classes[_FIRST_TWO_PLANES:0x40000] = HAN
     classes[0x1F1E6:0x1F200] = FLAG_HALF
     classes[0x1F3FB:0x1F400] = MARK  # Skin tones

@@ -120,7 +120,7 @@ def _cut_joined(texts: Sequence[str], stream: str) -> tuple[Cut, np.ndarray, np.
     cleaned = texts if stream == "runs" else clean_all(texts)
     joined = "  ".join(["", *cleaned, ""])[1:-1]
     text_starts = np.fromiter(accumulate(map(len, cleaned), initial=0), np.int32)
-    text_starts += np.arange(0, 2 * len(text_starts), 2, np.int32)
+    text_starts += np.arange(0, 2 * len(text_starts), 2, dtype=np.int32)
     codes = code_points(joined)
     marks = _MARKERS[stream](codes) if stream in _MARKERS else mark_words(codes, stream)[0]
     if stream == "characters":

@@ -76,8 +76,11 @@ class TopicModel:
         return totals / totals.sum()
 
     def words(self, count: int = 10) -> list[list[str]]:
-        """Each topic's most relevant terms."""
-        return [[self.terms[column] for column in row] for row in most_relevant(self.lda, count)]
+        """Each topic's most relevant terms. The halves of "sci-fi" are both shown so, but once."""
+        rows = (
+            [self.terms[column] for column in row] for row in most_relevant(self.lda, 2 * count)
+        )
+        return [list(dict.fromkeys(row))[:count] for row in rows]
 
     def find(self, topic: int | str) -> int:
         """The id of a topic, given by name or by id."""

@@ -85,9 +85,10 @@ def _nearest(
                 total = total + load(centres, columns[i], k) * values[i]
             store(products, 0, k, total)
         # Floats that are not negative sort as their bits do, and a maximum of integers vectorizes.
-        best = 0
+        best = np.int64(0)
         for cluster in range(count):
-            best = max(best, np.int64(bits[0, cluster]) << 16 | (count - cluster))
+            ranked = np.int64(bits[0, cluster]) << 16 | (count - cluster)
+            best = ranked if ranked > best else best
         nearest[row] = count - (best & 0xFFFF)
     return nearest
 

@@ -1,4 +1,4 @@
-"""Counts the texts of each topic by day, week or month, and finds the topics that rise or fall."""
+"""Counts the texts of each topic by day, week, month or year, and finds those that rise or fall."""
 
 import datetime
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 from gistline.models.topics.contrast import ERROR_RATE, Breakdown
 
-_MOST_DAYS, _MOST_WEEKS = 45, 40
+_MOST_DAYS, _MOST_WEEKS, _MOST_YEARS = 45, 40, 5
 _MOST_PERIODS = 240
 """Beyond this many, as when one date is mistyped, periods without texts are left out."""
 _FEWEST_EXPECTED = 5
@@ -33,7 +33,7 @@ class Trend(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Topics over time. A period is named by its first day, or by its year and month."""
+    """Topics over time. A period is named by its first day, or by its year and any month."""
 
     unit: str
     table: Breakdown
@@ -56,7 +56,9 @@ class Timeline:
 
 
 def _unit(days: list[datetime.date]) -> str:
-    span = (days[-1] - days[0]).days
+    span, outermost = (days[-1] - days[0]).days, len(days) // 20  # These may be mistyped.
+    if (days[-1 - outermost] - days[outermost]).days > 366 * _MOST_YEARS:
+        return "year"
     if span > 7 * _MOST_WEEKS or (span and all(day.day == 1 for day in days)):
         return "month"
     is_weekly = span and len({day.weekday() for day in days}) == 1
@@ -66,7 +68,7 @@ def _unit(days: list[datetime.date]) -> str:
 def _period(day: datetime.date, unit: str) -> str:
     if unit == "week":
         day -= datetime.timedelta(day.weekday())
-    return day.isoformat()[: 7 if unit == "month" else 10]
+    return day.isoformat()[: {"year": 4, "month": 7}.get(unit, 10)]
 
 
 def _periods(days: list[datetime.date], unit: str) -> list[str]:
