@@ -6,6 +6,7 @@ SetFit runs in the interpreter that SETFIT_PYTHON names, or else in this one.
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,6 +24,7 @@ from harness import (
     timed,
     timed_process,
 )
+from spacy.language import Language
 
 import gistline
 from gistline.data.dataset import Dataset
@@ -48,10 +50,16 @@ def few_labels(data: Path) -> None:
 
 
 def all_labels(data: Path) -> None:
-    """Accuracy, or micro-F1, from each whole training set."""
-    show("corpus", "ngrams", "encoder")
+    """Accuracy, or micro-F1, from each whole training set, and the size of the saved encoder."""
+    show("corpus", "ngrams", "encoder", "training, s", "MB")
     for name in CORPORA:
-        show(name, *_scores(*load(data, name), name))
+        (train, test), lang = load(data, name), lang_of(name)
+        fit = partial(gistline.train, train.texts, labels_of(train), lang, 0)
+        seconds, nlp = timed(partial(fit, model="encoder"))
+        with TemporaryDirectory() as folder:
+            gistline.save_pipeline(nlp, folder)
+            size = megabytes(Path(folder))
+        show(name, _score(fit(), test), _score(nlp, test), round(seconds), size)
 
 
 def encoding(data: Path) -> None:
@@ -122,7 +130,11 @@ def _scores(train: Dataset, test: Dataset, name: str) -> list[float]:
         gistline.train(train.texts, labels_of(train), lang_of(name), topics=0, model=model)
         for model in ("ngrams", "encoder")
     )
-    return [gistline.evaluate(nlp, test.texts, labels_of(test)).micro_f1 for nlp in pipelines]
+    return [_score(nlp, test) for nlp in pipelines]
+
+
+def _score(nlp: Language, test: Dataset) -> float:
+    return 100 * gistline.evaluate(nlp, test.texts, labels_of(test)).micro_f1
 
 
 def _compare_encoding(model: str, name: str, texts: list[str]) -> None:
