@@ -17,7 +17,7 @@ class EncoderSettings(Options):
 
     window: int = Field(default=256, ge=8)
     max_pieces: PositiveInt | None = None
-    training_pieces: int = Field(default=600_000, ge=1_000)
+    training_pieces: int = Field(default=900_000, ge=1_000)
     cascade: bool = True
     short_text: NonNegativeInt = 250
     prefix: str | None = None
