@@ -142,7 +142,9 @@ def _as_processes(seen: Texts, unseen: Texts, lang: str, folder: Path) -> Cells:
     options = ("--paths.train", train, "--paths.dev", dev, "--nlp.lang", lang)
     yield "`spacy train`", _cell(seconds(*spacy_train, *options), peer)
 
-    peer = seconds(*FASTTEXT_SCRIPT, "predict", test, folder / "peer.bin", lang, output)
+    peer = seconds(
+        *FASTTEXT_SCRIPT, "predict", test, folder / "peer.bin", lang, folder / "peer.csv"
+    )
     yield (
         "`gistline predict`",
         _cell(seconds(*GISTLINE, "predict", model, test, "-o", output), peer),
@@ -151,7 +153,7 @@ def _as_processes(seen: Texts, unseen: Texts, lang: str, folder: Path) -> Cells:
     install = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target")
     seconds(*install, folder / "site", next(folder.glob("packages/**/*.whl")))
     script = (sys.executable, "-c", _WHEEL_SCRIPT, folder / "site", f"{lang}_timed")
-    yield "A script with the wheel", _cell(seconds(*script, test, output), peer)
+    yield "A script with the wheel", _cell(seconds(*script, test, folder / "script.csv"), peer)
 
     yield "`gistline package`", _cell(packaging)
     for command, *arguments in (
@@ -159,7 +161,7 @@ def _as_processes(seen: Texts, unseen: Texts, lang: str, folder: Path) -> Cells:
         ("evaluate", full, test),
         ("explain", full, unseen.texts[0]),
         ("report", full, test, "-o", folder / "report.html"),
-        ("audit", train, "--lang", lang),
+        ("audit", train, "--lang", lang, "-o", folder / "audit.csv"),
     ):
         yield f"`gistline {command}`", _cell(seconds(*GISTLINE, command, *arguments))
 
