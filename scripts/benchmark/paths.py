@@ -58,7 +58,7 @@ class Texts(NamedTuple):
 
     def score(self, predicted: list[Any]) -> float:
         gold, chosen = (
-            [own if isinstance(own, list) else [own] for own in side]
+            [[answer] if isinstance(answer, str) else answer or [] for answer in side]
             for side in (self.labels, predicted)
         )
         return 100 * measure(gold, chosen)["micro_f1"]
