@@ -150,8 +150,10 @@ def _compare_encoding(model: str, name: str, texts: list[str]) -> None:
 
     encode(texts[:8])
     peer.encode(texts[:8])
-    ours, vectors = timed(lambda: encode(texts[8:]))
-    theirs, expected = timed(lambda: np.asarray(peer.encode(texts[8:], prompt=prefix)))
+    jobs = (lambda: encode(texts[8:]), lambda: np.asarray(peer.encode(texts[8:], prompt=prefix)))
+    turns = [[timed(job) for job in jobs] for _ in range(3)]
+    ours, theirs = np.median([[seconds for seconds, _ in turn] for turn in turns], axis=0).tolist()
+    (_, vectors), (_, expected) = turns[0]
     cosine = ((vectors * expected).sum(axis=1) / np.linalg.norm(vectors, axis=1)).mean()
     compare(f"{Path(model).name}, {name} (cosine {cosine:.3f})", ours, "the peer", theirs)
 

@@ -12,17 +12,20 @@ from gistline.models.encoder.activations import (
     quantize,
     quantize_gelu,
 )
-from gistline.models.encoder.attention import attend
+from gistline.models.encoder.attention import Attention
 
 SEEDS, SPREADS = st.integers(0, 2**32), st.sampled_from([0.01, 1, 6])
 
 
 def dense_output(seed, pieces, width, spread):
-    """A product, its scales and a bias, and the output that they stand for."""
+    """A product, its two scales and a bias, and the output that they stand for."""
     rng = np.random.default_rng(seed)
-    product, bias = (rng.normal(0, spread, shape).astype("f") for shape in ((pieces, width), width))
-    scales = rng.uniform(0.5, 1.5, pieces).astype("f")
-    return (product, scales, bias), product.astype(float) * scales[:, None] + bias
+    product = rng.normal(0, 1_000, (pieces, width)).astype(np.int32)
+    by_piece, by_output = (rng.uniform(0.7, 1.3, size).astype("f") for size in (pieces, width))
+    by_output *= spread / 1_000
+    bias = rng.normal(0, spread, width).astype("f")
+    output = product * by_piece[:, None].astype(float) * by_output + bias
+    return (product, by_piece, by_output, bias), output
 
 
 def assert_nearest_bytes(quantized, expected, slack):
@@ -38,22 +41,26 @@ def test_attention(seed, windows, length, heads, size, spread):
     queries, keys, values = output.reshape(windows, length, 3, heads, size).transpose(2, 0, 3, 1, 4)
     weights = softmax(queries @ keys.swapaxes(2, 3) / size**0.5, axis=3)
     expected = (weights @ values).swapaxes(1, 2).reshape(windows * length, -1)
-    np.testing.assert_allclose(attend(*parts, length, heads), expected, atol=1e-3 * spread)
+    attention = Attention(length, heads, heads * size)
+    attention(dense_output(seed + 1, length, 3 * heads * size, 100)[0])  # It must leave no trace.
+    np.testing.assert_allclose(attention(parts), expected, atol=1e-3 * spread)
 
 
 @given(SEEDS, st.integers(1, 5), st.integers(1, 100), SPREADS)
 def test_quantizing_with_and_without_gelu(seed, pieces, width, spread):
     parts, output = dense_output(seed, pieces, width, spread)
-    assert_nearest_bytes(quantize_gelu(*parts), output * ndtr(output), 1e-3 * spread)
-    states, _, factors = parts
-    assert_nearest_bytes(quantize(states, factors), states * factors, 1e-12)
-    assert_nearest_bytes(quantize(0 * states, factors), 0 * states, 1e-12)
+    assert_nearest_bytes(quantize_gelu(parts), output * ndtr(output), 3e-4)
+    for states in (output.astype("f"), np.zeros(output.shape, "f")):
+        assert_nearest_bytes(quantize(states), states, 1e-12)
 
 
 @given(SEEDS, st.integers(1, 5), st.integers(4, 100), SPREADS)
 def test_layer_normalization(seed, pieces, width, spread):
     parts, output = dense_output(seed, pieces, width, spread)
-    (states, _, gain), _ = dense_output(seed + 1, pieces, width, 1)
+    (*_, gain), states = dense_output(seed + 1, pieces, width, 1)
+    states = states.astype("f")
     expected = zscore(states + output, axis=1) * gain + 2
-    add_and_normalize(states, *parts, gain, np.full(width, 2, "f"), 1e-12)
+    factors = np.linspace(0.1, 2, width, dtype="f")
+    quantized = add_and_normalize(states, parts, gain, np.full(width, 2, "f"), 1e-12, factors)
     np.testing.assert_allclose(states, expected, atol=1e-4)
+    assert_nearest_bytes(quantized, states * factors, 1e-12)

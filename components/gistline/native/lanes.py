@@ -14,7 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.extending import models, overload, register_model
 
 from gistline.native.compiling import intrinsic
@@ -36,6 +36,12 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _lanes = _Lanes()
+
+
+def has_wide_registers() -> bool:
+    """Whether kernels are compiled for a processor that holds all the lanes in one register."""
+    features = vars(numba.config)["CPU_FEATURES"]
+    return "+avx512f" in (codegen.get_host_cpu_features() if features is None else features)
 
 
 def blank(height: int, width: int = LANES) -> np.ndarray:

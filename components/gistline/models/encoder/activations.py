@@ -15,47 +15,52 @@ _SMALLEST_PEAK = np.float32(1e-20)
 _GELU_RANGE = np.float32(4.25)
 
 
-def _fit_normal_cdf() -> tuple[np.float32, ...]:
-    """Φ(x) ≈ ½ + x · P(x²) within `_GELU_RANGE`, to 0.0001. Gives P, the highest power first."""
-    points = float(_GELU_RANGE) * np.cos(np.linspace(0, np.pi / 2, 200, endpoint=False))
-    ratios = [math.erf(x / math.sqrt(2)) / (2 * x) for x in points]
-    return tuple(np.polyfit(points**2, ratios, 8, w=points).astype(np.float32))
+def _fit_normal_tail() -> tuple[np.float32, ...]:
+    """x · Φ(−x) ≈ x · P(x)⁸ within `_GELU_RANGE`, to 0.0003. Gives P, the highest power first."""
+    points = np.linspace(0, float(_GELU_RANGE), 200)
+    roots = np.array([math.erfc(x / math.sqrt(2)) / 2 for x in points]) ** (1 / 8)
+    return tuple(np.polyfit(points, roots, 3, w=points * roots**7).astype(np.float32))
 
 
-_NORMAL_CDF = _fit_normal_cdf()
+_NORMAL_TAIL = _fit_normal_tail()
 
 
 Quantized = tuple[np.ndarray, np.ndarray]
 """Pieces × width bytes, and each piece's scale. A value is (its byte − `ZERO_POINT`) × that."""
+DenseOutput = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+"""A pieces × outputs product in int32, each piece's scale, each output's scale, and a bias."""
+
+
+@subroutine
+def output_at(output: DenseOutput, piece: int, k: int) -> np.float32:
+    """One number of a dense layer's output."""
+    product, piece_scales, output_scales, bias = output
+    return np.float32(product[piece, k]) * output_scales[k] * piece_scales[piece] + bias[k]
 
 
 @kernel
-def quantize(states: np.ndarray, factors: np.ndarray) -> Quantized:
-    """`states` times a factor for each column, in bytes."""
+def quantize(states: np.ndarray) -> Quantized:
+    """`states` in bytes."""
     values, scales = np.empty(states.shape, np.uint8), np.empty(len(states), np.float32)
-    row = np.empty(states.shape[1], np.float32)
     for piece in range(len(states)):
-        for k in range(len(row)):
-            row[k] = states[piece, k] * factors[k]
-        scales[piece] = _quantize_row(row, values[piece])
+        scales[piece] = _quantize_row(states[piece], values[piece])
     return values, scales
 
 
 @kernel
-def quantize_gelu(product: np.ndarray, product_scales: np.ndarray, bias: np.ndarray) -> Quantized:
-    """GELU(product × its piece's scale + bias), in bytes."""
-    values, scales = np.empty(product.shape, np.uint8), np.empty(len(product), np.float32)
-    row = np.empty(product.shape[1], np.float32)
-    for piece in range(len(product)):
-        scale = product_scales[piece]
+def quantize_gelu(output: DenseOutput) -> Quantized:
+    """GELU(output), in bytes. GELU(x) = x · Φ(x) = max(x, 0) − |x| · Φ(−|x|)."""
+    values = np.empty(output[0].shape, np.uint8)
+    scales, row = np.empty(len(values), np.float32), np.empty(values.shape[1], np.float32)
+    for piece in range(len(values)):
         for k in range(len(row)):
-            x = product[piece, k] * scale + bias[k]
-            x = x if x > -_GELU_RANGE else -_GELU_RANGE
-            near = x if x < _GELU_RANGE else _GELU_RANGE
-            square, ratio = near * near, np.float32(0)
-            for power in range(len(_NORMAL_CDF)):
-                ratio = ratio * square + _NORMAL_CDF[power]
-            row[k] = x * (np.float32(0.5) + near * ratio)
+            x = output_at(output, piece, k)
+            size, tail = abs(x) if abs(x) < _GELU_RANGE else _GELU_RANGE, _NORMAL_TAIL[0]
+            for power in range(1, len(_NORMAL_TAIL)):
+                tail = tail * size + _NORMAL_TAIL[power]
+            for _ in range(3):
+                tail *= tail
+            row[k] = (x if x > 0 else np.float32(0)) - size * tail
         scales[piece] = _quantize_row(row, values[piece])
     return values, scales
 
@@ -63,20 +68,20 @@ def quantize_gelu(product: np.ndarray, product_scales: np.ndarray, bias: np.ndar
 @kernel
 def add_and_normalize(
     states: np.ndarray,
-    product: np.ndarray,
-    scales: np.ndarray,
-    bias: np.ndarray,
+    output: DenseOutput,
     gain: np.ndarray,
     shift: np.ndarray,
     epsilon: float,
-) -> None:
-    """Replace `states` by LayerNorm(states + product × its piece's scale + bias)."""
-    width = states.shape[1]
+    factors: np.ndarray,
+) -> Quantized:
+    """Replace `states` by LayerNorm(states + output). Gives that times `factors`, in bytes."""
+    values, scales = np.empty(states.shape, np.uint8), np.empty(len(states), np.float32)
+    width, smooth = len(factors), np.empty_like(factors)
     for piece in range(len(states)):
-        row, scale = states[piece], scales[piece]
+        row = states[piece]
         total = squares = np.float32(0)
         for k in range(width):
-            row[k] += product[piece, k] * scale + bias[k]
+            row[k] += output_at(output, piece, k)
             total += row[k]
         mean = total / np.float32(width)
         for k in range(width):
@@ -84,6 +89,10 @@ def add_and_normalize(
         inverse = np.float32(1 / math.sqrt(squares / width + epsilon))
         for k in range(width):
             row[k] = (row[k] - mean) * inverse * gain[k] + shift[k]
+        for k in range(width):
+            smooth[k] = row[k] * factors[k]
+        scales[piece] = _quantize_row(smooth, values[piece])
+    return values, scales
 
 
 @subroutine

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from gistline.models.encoder.activations import (
+    DenseOutput,
     Quantized,
     add_and_normalize,
     quantize,
     quantize_gelu,
 )
-from gistline.models.encoder.attention import attend
+from gistline.models.encoder.attention import Attention
 from gistline.models.encoder.pieces import Window, equal_passes
 from gistline.models.encoder.products import Product
 from gistline.models.encoder.weights import ROLES, WORD_TABLE, Weights, first_position
@@ -32,8 +33,9 @@ class OnnxBackend:
         positions = weights.arrays["embeddings.position_embeddings.weight"]
         self._positions = positions[first_position(weights.config) :]
         self._type = _floats(weights.arrays["embeddings.token_type_embeddings.weight"][0])
-        self._norm = _norm(weights, "embeddings")
-        self._layers = [_Layer(weights, f"encoder.layer.{n}") for n in range(weights.depth)]
+        self._norm = _Norm(weights, "embeddings", f"encoder.layer.0.{ROLES[0]}")
+        self._heads = int(weights.config["num_attention_heads"])
+        self._layers = [_Layer(weights, number) for number in range(weights.depth)]
 
     def pool(self, windows: Sequence[Window], layers: Sequence[int]) -> list[np.ndarray]:
         """For each window, pools × layers × width."""
@@ -41,9 +43,10 @@ class OnnxBackend:
         def run(rows: list[int]) -> np.ndarray:
             ids = np.stack([windows[row].ids for row in rows])
             shares = np.stack([windows[row].shares for row in rows])
-            states, pooled = self._embed(ids), {}
+            (states, inputs), pooled = self._embed(ids), {}
+            attention = Attention(ids.shape[1], self._heads, self._weights.width)
             for number, layer in enumerate(self._layers[: max(layers)], 1):
-                layer.update(states, ids.shape[1])
+                inputs = layer.update(states, inputs, attention)
                 if number in layers:
                     pooled[number] = np.einsum(
                         "wpl,wld->wpd", shares, states.reshape(*ids.shape, -1)
@@ -56,12 +59,13 @@ class OnnxBackend:
             pooled.update(zip(rows, vectors, strict=True))
         return [pooled[row] for row in range(len(windows))]
 
-    def _embed(self, ids: np.ndarray) -> np.ndarray:
-        """Pieces × width: LayerNorm(word + position + type), one window after another."""
+    def _embed(self, ids: np.ndarray) -> tuple[np.ndarray, Quantized]:
+        """LayerNorm(word + position + type), one window after another, and the same in bytes."""
         states = _floats(np.tile(self._positions[: ids.shape[1]], (len(ids), 1)))
-        words = _floats(self._weights.floats(WORD_TABLE, ids.ravel()))
-        add_and_normalize(states, words, np.ones(ids.size, np.float32), self._type, *self._norm)
-        return states
+        rows, weights = ids.ravel(), self._weights
+        words, scales = weights.arrays[WORD_TABLE][rows], weights.scales[WORD_TABLE][rows]
+        output = words.astype(np.int32), _floats(scales), np.ones_like(self._type), self._type
+        return states, self._norm(states, output)
 
 
 class _Dense:
@@ -71,42 +75,45 @@ class _Dense:
         def joined(arrays: dict[str, np.ndarray], part: str) -> np.ndarray:
             return np.concatenate([arrays[f"{name}.{part}"] for name in names])
 
-        matrix = joined(weights.arrays, "weight")
-        self._product = Product(matrix, joined(weights.scales, "weight"))
+        self._product = Product(joined(weights.arrays, "weight"))
+        self._scales = _floats(joined(weights.scales, "weight"))
         self._bias = _floats(joined(weights.arrays, "bias"))
-        self._factors = _floats(
-            weights.smoothing.get(f"{names[0]}.weight", np.ones(matrix.shape[1]))
-        )
 
-    def __call__(self, inputs: np.ndarray | Quantized) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The output, as a product, its pieces' scales and a bias, for a kernel to put together."""
-        values, scales = inputs if isinstance(inputs, tuple) else quantize(inputs, self._factors)
-        return self._product(values), scales, self._bias
+    def __call__(self, inputs: Quantized) -> DenseOutput:
+        values, scales = inputs
+        return self._product(values), scales, self._scales, self._bias
+
+
+class _Norm:
+    """A layer normalization. It also quantizes its result for `reader`, the next dense layer."""
+
+    def __init__(self, weights: Weights, name: str, reader: str) -> None:
+        gain, shift = (weights.arrays[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        epsilon = float(weights.config.get("layer_norm_eps", 1e-12))
+        factors = weights.smoothing.get(f"{reader}.weight", np.ones(weights.width))
+        self._constants = _floats(gain), _floats(shift), epsilon, _floats(factors)
+
+    def __call__(self, states: np.ndarray, output: DenseOutput) -> Quantized:
+        return add_and_normalize(states, output, *self._constants)
 
 
 class _Layer:
     """Self-attention and a feed-forward network. Each is added to its input and normalized."""
 
-    def __init__(self, weights: Weights, name: str) -> None:
-        self._heads = int(weights.config["num_attention_heads"])
+    def __init__(self, weights: Weights, number: int) -> None:
+        name, next_name = f"encoder.layer.{number}", f"encoder.layer.{number + 1}"
         self._roles = _Dense(weights, *(f"{name}.{role}" for role in ROLES))
         self._merge = _Dense(weights, f"{name}.attention.output.dense")
+        self._middle_norm = _Norm(weights, f"{name}.attention.output", f"{name}.intermediate.dense")
         self._widen = _Dense(weights, f"{name}.intermediate.dense")
         self._narrow = _Dense(weights, f"{name}.output.dense")
-        self._norms = _norm(weights, f"{name}.attention.output"), _norm(weights, f"{name}.output")
+        self._last_norm = _Norm(weights, f"{name}.output", f"{next_name}.{ROLES[0]}")
 
-    def update(self, states: np.ndarray, length: int) -> None:
-        """Advance the pieces × width `states` of windows of one `length`, in place."""
-        mixed = attend(*self._roles(states), length, self._heads)
-        add_and_normalize(states, *self._merge(mixed), *self._norms[0])
-        inner = quantize_gelu(*self._widen(states))
-        add_and_normalize(states, *self._narrow(inner), *self._norms[1])
-
-
-def _norm(weights: Weights, name: str) -> tuple[np.ndarray, np.ndarray, float]:
-    """The gain, shift and epsilon of a layer normalization."""
-    gain, shift = (_floats(weights.arrays[f"{name}.LayerNorm.{it}"]) for it in ("weight", "bias"))
-    return gain, shift, float(weights.config.get("layer_norm_eps", 1e-12))
+    def update(self, states: np.ndarray, inputs: Quantized, attention: Attention) -> Quantized:
+        """Advance the pieces × width `states` in place. `inputs` and the result are their bytes."""
+        mixed = quantize(attention(self._roles(inputs)))
+        inner = quantize_gelu(self._widen(self._middle_norm(states, self._merge(mixed))))
+        return self._last_norm(states, self._narrow(inner))
 
 
 def _floats(array: np.ndarray) -> np.ndarray:

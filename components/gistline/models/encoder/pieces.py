@@ -16,6 +16,9 @@ from gistline.errors import GistlineError
 from gistline.models.encoder.conventions import Conventions
 from gistline.text.cleaning import clean, mend_surrogates, original_positions
 
+_TEXTS_AT_ONCE = 256
+"""The tokenizer's own result for a text is far larger than its ids."""
+
 
 class Window(NamedTuple):
     """What a transformer reads at once."""
@@ -55,7 +58,13 @@ class WordPieces:
 
     def split(self, texts: Sequence[str]) -> list[np.ndarray]:
         """The piece ids of each text, without its markup."""
-        return [np.array(self._encode(self._plain(text)).ids, np.int32) for text in texts]
+        pieces = []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            part = texts[start : start + _TEXTS_AT_ONCE]
+            plain = [self._cased(self._plain(text)) for text in part]
+            encodings = self._tokenizer.encode_batch_fast(plain, add_special_tokens=False)
+            pieces += [np.array(encoding.ids, np.int32) for encoding in encodings]
+        return pieces
 
     def positions(self, text: str) -> np.ndarray:
         """For each piece of `text`, the place in `text` of its last character."""
@@ -108,9 +117,10 @@ class WordPieces:
         return tokenizer
 
     def _encode(self, text: str) -> Encoding:
-        # One text at a time: `encode_batch` starts threads, and then warns after each fork.
-        cased = text.lower() if self.conventions.lower_case else text
-        return self._tokenizer.encode(cased, add_special_tokens=False)
+        return self._tokenizer.encode(self._cased(text), add_special_tokens=False)
+
+    def _cased(self, text: str) -> str:
+        return text.lower() if self.conventions.lower_case else text
 
     def _plain(self, text: str) -> str:
         plain = " ".join(mend_surrogates(clean(text)).split())

@@ -12,15 +12,13 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
-_RUNTIME = "com.microsoft"
-"""The domain of ONNX Runtime's own operators."""
 _OPSET, _IR_VERSION = 17, 8
 
 
 class Product:
-    """Multiplies bytes by an 8-bit matrix of outputs × inputs, which has a scale for each row."""
+    """Multiplies bytes by an 8-bit matrix of outputs × inputs."""
 
-    def __init__(self, matrix: np.ndarray, scales: np.ndarray) -> None:
+    def __init__(self, matrix: np.ndarray) -> None:
         options = onnxruntime.SessionOptions()
         # The runtime's own threads would not survive a fork. Whole passes run side by side instead.
         options.intra_op_num_threads = 1
@@ -28,29 +26,23 @@ class Product:
         # Without a pool for each product, they all reuse the memory that is in the cache.
         options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         self._session = onnxruntime.InferenceSession(
-            _graph(matrix, scales), options, providers=["CPUExecutionProvider"]
+            _graph(matrix), options, providers=["CPUExecutionProvider"]
         )
 
     def __call__(self, activations: np.ndarray) -> np.ndarray:
-        """Pieces × outputs in float32, still to be multiplied by each piece's own scale."""
+        """Pieces × outputs in int32, still to be multiplied by the scales of both."""
         return self._session.run(["product"], {"activations": activations})[0]
 
 
-def _graph(matrix: np.ndarray, scales: np.ndarray) -> bytes:
-    constants = {
-        "matrix": matrix.T,
-        "one": np.array(1, np.float32),
-        "scales": scales,
-        "zero": np.array(ZERO_POINT, np.uint8),
-    }
-    inputs = ["activations", *constants]
+def _graph(matrix: np.ndarray) -> bytes:
+    constants = {"matrix": matrix.T, "zero": np.array(ZERO_POINT, np.uint8)}
     graph = helper.make_graph(
-        [helper.make_node("MatMulIntegerToFloat", inputs, ["product"], domain=_RUNTIME)],
+        [helper.make_node("MatMulInteger", ["activations", *constants], ["product"])],
         "product",
         [helper.make_tensor_value_info("activations", TensorProto.UINT8, [None] * 2)],
-        [helper.make_tensor_value_info("product", TensorProto.FLOAT, [None] * 2)],
+        [helper.make_tensor_value_info("product", TensorProto.INT32, [None] * 2)],
         [numpy_helper.from_array(array, name) for name, array in constants.items()],
     )
-    opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_RUNTIME, 1)]
+    opsets = [helper.make_opsetid("", _OPSET)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
     return model.SerializeToString()
