@@ -96,12 +96,14 @@ def contest(
         train, test = without_line_breaks(train), without_line_breaks(test)
     fitters = {"tomotopy": fit_tomotopy, "scikit-learn": fit_sklearn, "gensim": fit_gensim}
     options: dict[str, Any] = {"components": {"topic_tagger": {"settings": settings}}}
+
+    def fit_afresh(topics: int) -> Any:
+        lemmatizer.cache_clear()
+        return gistline.train(train.texts, None, lang_of(name), topics, **options)
+
     gistline.train(train.texts[::20], None, lang_of(name), 2, **options)  # Loads the kernels.
     for topics in counts_of_topics:
-        lemmatizer.cache_clear()
-        seconds, nlp = timed(
-            partial(gistline.train, train.texts, None, lang_of(name), topics, **options)
-        )
+        seconds, nlp = timed(partial(fit_afresh, topics), 3)
         lda = cast(TopicModel, as_model(nlp).topics).lda
         seen, unseen = (
             gistline.vectorize(nlp, part.texts, "topic_tagger") for part in (train, test)

@@ -7,6 +7,7 @@ import numpy as np
 
 from gistline.classify.targets import Targets
 from gistline.native.compiling import kernel
+from gistline.native.threads import one_blas_thread
 
 # A weak prior on the slope and shift. It only matters with a few dozen texts, where the
 # held-out margins may be perfect or useless by luck.
@@ -131,7 +132,8 @@ def calibrate(margins: Sequence[np.ndarray], targets: Targets) -> Calibration:
 
     start = np.append(np.full(len(margins), USUAL_SLOPE / len(margins)), 0)
     bounds = [(1e-3, None)] * len(margins) + [(None, None)]
-    found = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
+    with one_blas_thread():
+        found = minimize(objective, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
     shift = 0.0 if targets.is_softmax else float(found.x[-1])
     return Calibration(found.x[:-1] / sizes, shift, found.fun)
 

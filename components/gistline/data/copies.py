@@ -42,12 +42,15 @@ def copy_groups(texts: Sequence[str]) -> np.ndarray:
     _, firsts, versions = np.unique(digests, return_index=True, return_inverse=True)
     sketches = sketches[firsts]
     most = _rare_limit(len(firsts))
-    partners = np.full(sketches.shape, -1, np.int32)
-    for column in range(_BINS):
+    partners = np.full(sketches.shape, -1, np.int32, order="F")
+
+    def note_partners(column: int) -> None:
         keys = sketches[:, column].astype(np.uint64) << np.uint64(32)
         keys |= np.arange(len(firsts), dtype=np.uint64)
-        _note_partners(np.sort(keys), most, partners, column)
-    groups = _join_copies(sketches, partners)[versions][repeats]
+        _note_partners(np.sort(keys), most, partners[:, column])
+
+    in_parallel(note_partners, range(_BINS))
+    groups = _join_copies(sketches, np.ascontiguousarray(partners))[versions][repeats]
     _, firsts, numbers = np.unique(groups, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[numbers]
 
@@ -113,7 +116,7 @@ def _sketch(
 
 
 @kernel
-def _note_partners(keys: np.ndarray, most: int, partners: np.ndarray, column: int) -> None:
+def _note_partners(keys: np.ndarray, most: int, partners: np.ndarray) -> None:
     """Where a text has a rare shingle in this bin, note the first text that has the same.
 
     keys: Each text's hash and row, as the high and the low half, sorted.
@@ -123,7 +126,7 @@ def _note_partners(keys: np.ndarray, most: int, partners: np.ndarray, column: in
         if end == len(keys) or keys[end] >> half != keys[start] >> half:
             if end - start <= most and keys[start] >> half != _EMPTY:
                 for key in keys[start:end]:
-                    partners[key & low, column] = keys[start] & low
+                    partners[key & low] = keys[start] & low
             start = end
 
 

@@ -40,7 +40,7 @@ class TermCounter:
 
     def count_all(self, batches: Sequence[Batch]) -> CsrMatrix:
         """`count` for many batches, on every core."""
-        return stack(in_parallel_lazily(self.count, batches))
+        return stack(in_parallel_lazily(self.count, batches), len(batches))
 
     def find(self, batch: Batch) -> tuple[np.ndarray, TermIds]:
         """The n-grams to count, laid out as by `Ngrams.find`, and the stream of words."""

@@ -88,17 +88,26 @@ class CsrMatrix(NamedTuple):
         return CsrMatrix(offsets, columns, values, width)
 
 
-def stack(parts: Iterable[CsrMatrix]) -> CsrMatrix:
-    """The rows of all `parts`, one part below another. A part can be freed once it is copied."""
-    lengths, columns, values = [np.zeros(1, np.int64)], bytearray(), bytearray()
-    for part in parts:
-        lengths.append(np.diff(part.offsets))
-        columns += part.columns.data
-        values += part.values.data
-    offsets = np.cumsum(np.concatenate(lengths))
-    return CsrMatrix(
-        offsets, np.frombuffer(columns, np.uint32), np.frombuffer(values, np.float32), part.width
-    )
+def stack(parts: Iterable[CsrMatrix], count: int) -> CsrMatrix:
+    """The rows of `count` parts, one part below another. A part can be freed once it is copied."""
+    offsets, size = [np.zeros(1, np.int64)], 0
+    columns, values = np.empty(0, np.uint32), np.empty(0, np.float32)
+    for done, part in enumerate(parts, 1):
+        end = size + len(part.columns)
+        if end > len(columns):
+            # Room for parts like those so far, and half as much again. What stays blank is free.
+            room = end + int(1.5 * end / done * (count - done))
+            columns, values = _with_room(columns[:size], room), _with_room(values[:size], room)
+        columns[size:end], values[size:end] = part.columns, part.values
+        offsets.append(part.offsets[1:] + size)
+        size = end
+    return CsrMatrix(np.concatenate(offsets), columns[:size], values[:size], part.width)
+
+
+def _with_room(start: np.ndarray, room: int) -> np.ndarray:
+    longer = np.empty(room, start.dtype)
+    longer[: len(start)] = start
+    return longer
 
 
 @kernel

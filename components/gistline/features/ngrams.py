@@ -13,6 +13,7 @@ from gistline.native.threads import in_parallel
 from gistline.text.vocabulary import TermIds
 
 ROOT = -1
+_KEYS_FOR_THREADS = 500_000
 # Each thread keeps one array to count in, since making it anew would cost more than a short text.
 _scratch = threading.local()
 
@@ -91,10 +92,19 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
         nodes = sum(map(len, levels[:-1])) + np.arange(len(levels[-1]))
         table = SievedTables.of([(levels[-1], nodes)]) if length > 2 else None
         in_parallel(partial(write_keys, table), range(len(streams)))
-        keys.sort()
+        _sort(keys)
         levels.append(_long_runs(keys[keys.searchsorted(1) :], min_count))
     all_keys = np.concatenate(levels)
     return Ngrams((all_keys >> 32) - 1, all_keys & 0xFFFFFFFF)
+
+
+def _sort(keys: np.ndarray) -> None:
+    """In place, with the lower and the upper half side by side."""
+    if len(keys) < _KEYS_FOR_THREADS:
+        keys.sort()
+        return
+    keys.partition(len(keys) // 2)
+    in_parallel(np.ndarray.sort, np.split(keys, [len(keys) // 2]))
 
 
 def tally(found: np.ndarray, offsets: np.ndarray, columns: np.ndarray, width: int) -> CsrMatrix:

@@ -40,7 +40,7 @@ class Multiplier:
 
 
 def dense_product(left: CsrMatrix, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
-    """`left @ weights + bias`, where `weights` is flat or one vector wide, and `bias` a slice."""
+    """`left @ weights + bias`, where `weights` is flat or whole vectors wide, and `bias` a slice."""
     product = np.empty((left.height, bias.size), np.float32)
     _dots(*left[:3], weights, bias, product if weights.ndim == 2 else product.ravel())
     return product
@@ -48,11 +48,17 @@ def dense_product(left: CsrMatrix, weights: np.ndarray, bias: np.ndarray) -> np.
 
 @subroutine
 def dot(
-    columns: np.ndarray, values: np.ndarray, start: int, end: int, weights: np.ndarray, total: Any
+    columns: np.ndarray,
+    values: np.ndarray,
+    start: int,
+    end: int,
+    weights: np.ndarray,
+    k: int,
+    total: Any,
 ) -> Any:
-    """`total` plus the entries from `start` to `end` times their weights."""
+    """`total` plus the entries from `start` to `end` times their weights from column `k`."""
     for i in range(np.uint64(start), np.uint64(end)):
-        total = total + load(weights, columns[i], 0) * values[i]
+        total = total + load(weights, columns[i], k) * values[i]
     return total
 
 
@@ -66,8 +72,9 @@ def _dots(
     product: np.ndarray,
 ) -> None:
     for row in range(len(product)):
-        total = dot(columns, values, offsets[row], offsets[row + 1], weights, load(bias, 0, 0))
-        store(product, row, 0, total)
+        start, end = offsets[row], offsets[row + 1]
+        for k in range(0, bias.size, LANES):
+            store(product, row, k, dot(columns, values, start, end, weights, k, load(bias, 0, k)))
 
 
 @kernel

@@ -15,7 +15,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, codegen
-from numba.extending import models, overload, register_model
+from numba.extending import models, overload, register_jitable, register_model
 
 from gistline.native.compiling import intrinsic
 
@@ -46,9 +46,14 @@ def has_wide_registers() -> bool:
 
 def blank(height: int, width: int = LANES) -> np.ndarray:
     """Zeros in float32, with `width` rounded up to whole, cache-aligned vectors."""
-    width = -(-width // LANES) * LANES
+    return aligned_zeros(height, -(-width // LANES) * LANES)
+
+
+@register_jitable
+def aligned_zeros(height: int, width: int) -> np.ndarray:
+    """`blank` for a `width` of whole vectors. Kernels can call it too."""
     memory = np.zeros(height * width + LANES, np.float32)
-    start = -memory.ctypes.data // 4 % LANES
+    start = -np.int64(memory.ctypes.data) // 4 % LANES
     return memory[start : start + height * width].reshape(height, width)
 
 
@@ -111,7 +116,7 @@ def _spread(builder: Any, value: Any) -> Any:
 
 
 def _reduction(operation: str, *start: Any) -> Callable[..., Any]:
-    """An operation on all the lanes of one value. Some of LLVM's take a number to `start` from."""
+    """An operation on all the lanes, none of them NaN. Some take a number to `start` from."""
 
     def apply(typing_context: Any, value: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

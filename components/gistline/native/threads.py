@@ -6,19 +6,23 @@ numba's own `parallel=True` is avoided because it hangs a process that forks aft
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ITEMS_A_THREAD = 8
+_ITEMS_A_THREAD = 4
 _local = threading.local()
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []
+"""One entry for each `one_blas_thread` block that is running."""
 
 
 def thread_count() -> int:
@@ -62,9 +66,42 @@ def in_parallel_lazily(
     function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Iterator[Result]:
     """As `in_parallel`, but with only a few results in memory at a time."""
-    step = _ITEMS_A_THREAD * thread_count() if len(items) > 1 else 1
-    for start in range(0, len(items), step):
-        yield from in_parallel(function, items[start : start + step])
+    if len(items) < 2 or thread_count() == 1:
+        yield from map(function, items)
+        return
+    with shared_threads() as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > _ITEMS_A_THREAD * thread_count():
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For small matrices. After a call, BLAS's threads spin for a while and slow our own.
+
+    The limit holds for the whole process, so it is lifted when the last such block ends.
+    """
+    with _blas_lock:
+        _blas_limits.append(_blas_limits[0] if _blas_limits else _blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            limit = _blas_limits.pop()
+            if not _blas_limits:
+                limit.restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  (SciPy's own BLAS is only found once it is loaded)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _mark_worker() -> None:

@@ -1,12 +1,12 @@
 """Fits the head over a frozen encoder, and chooses its blocks and strength by cross-validation."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from contextlib import nullcontext
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from threadpoolctl import ThreadpoolController
 
 from gistline.classify.calibration import calibrate
 from gistline.classify.folds import Folds
@@ -14,6 +14,7 @@ from gistline.classify.head import LinearHead, solve_head
 from gistline.classify.targets import Targets
 from gistline.features.csr import CsrMatrix
 from gistline.models.ngrams.learners import fit_linear
+from gistline.native.threads import one_blas_thread
 
 # C, for vectors of mean length one.
 _LOGISTIC_STRENGTHS, _SVM_STRENGTHS = (0.3, 1.0, 5.0, 30.0), (0.3, 1.0, 3.0)
@@ -78,15 +79,8 @@ def fit_heads(
     Whitening damps the directions in which texts of one label differ, such as length and style.
     Exclusive labels get logistic regression. On multi-label data an SVM is more accurate.
     """
-    # On small matrices, the BLAS threads of NumPy and of SciPy mostly wait for each other.
-    threads = 1 if len(vectors) < _TEXTS_FOR_THREADS else None
-    with _thread_pools().limit(limits=threads, user_api="blas"):
+    with one_blas_thread() if len(vectors) < _TEXTS_FOR_THREADS else nullcontext():
         return _fit_whitened(vectors, targets, strengths)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _fit_whitened(

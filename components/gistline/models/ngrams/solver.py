@@ -93,7 +93,7 @@ def _descend(
             row = order[place]
             start, end, curvature = offsets[row], offsets[row + 1], norms[row] + one
             sign, dual = load(signs, row, 0), load(duals, row, 0)
-            margin = sign * dot(columns, values, start, end, weights, load(weights, bias, 0))
+            margin = sign * dot(columns, values, start, end, weights, 0, load(weights, bias, 0))
             cost = c * costs[row]
             ridge = half / cost
             gradient = margin - sign * sign + dual * ridge  # Zero for an unknown answer.

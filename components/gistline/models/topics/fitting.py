@@ -15,7 +15,7 @@ from gistline.features.counter import TermCounter
 from gistline.features.csr import CsrMatrix
 from gistline.features.spilling import spilled
 from gistline.models.topics.choosing import Attempt, choose_count
-from gistline.models.topics.lda import Lda, has_settled
+from gistline.models.topics.lda import Lda
 from gistline.models.topics.model import TopicModel
 from gistline.models.topics.naming import name_topics
 from gistline.models.topics.quality import coherence, too_few_texts, top_columns
@@ -105,10 +105,10 @@ def _words_of_clusters(
 def refine(lda: Lda, seeds: Seeds, expected_counts: Callable[[Lda], np.ndarray]) -> Lda:
     """Improve topics on a corpus that only `expected_counts` sees, be it on disk or a cluster."""
     for _ in range(_MOST_FULL_PASSES):
-        before, term_counts = lda.term_counts, expected_counts(lda)
+        before, term_counts = lda, expected_counts(lda)
         seeds.constrain(term_counts)
         lda = Lda(term_counts, lda.alpha, lda.beta)
-        if has_settled(before, term_counts):
+        if lda.is_near(before):
             break
     return lda
 

@@ -21,7 +21,7 @@ import numpy as np
 
 from gistline.features.csr import CsrMatrix
 from gistline.native.compiling import kernel, prefetch, subroutine
-from gistline.native.lanes import LANES, larger, load, padded, store, total
+from gistline.native.lanes import LANES, aligned_zeros, larger, load, padded, store, total
 from gistline.native.threads import in_parallel, shared_threads, thread_count
 
 # Taking out a little more than γ keeps short texts from locking into the topic
@@ -33,6 +33,7 @@ _INFERENCE_STEPS = 6
 """More steps sharpen the shares a little, and predict held-out words no better."""
 _TEXTS_FOR_THE_PRIOR = 2_000
 _WORK_FOR_A_THREAD = 1_000_000
+_WORDS_AT_ONCE, _LOOKAHEAD = 32, np.uint64(16)
 _ROW_PRIOR, _COLUMN_PRIOR, _INVERSE_TOTALS = range(3)
 
 
@@ -68,9 +69,9 @@ class Lda:
         learn_alpha: Share the sum of `alpha` among the topics by how widely each is used.
         """
         by_term, text_counts = counts.transposed(), self._blank_texts(counts)
+        before = self._term_counts.copy()
         with shared_threads():
             for _ in range(max_passes):
-                before = self._term_counts.copy()
                 _update(
                     _Side(
                         counts, text_counts, self._term_counts, self._constants, _TEXT_DISCOUNT, 1
@@ -82,8 +83,12 @@ class Lda:
                 if learn_alpha:
                     self._learn_alpha(text_counts)
                 self._constants = self._make_constants()
-                if has_settled(before[:, : self.topics], self.term_counts):
+                if self._has_settled(before):
                     break
+
+    def is_near(self, other: "Lda") -> bool:
+        """Whether a pass that led from one to the other moved too few words to go on."""
+        return self._has_settled(other._term_counts.copy())
 
     def infer(self, counts: CsrMatrix) -> np.ndarray:
         """Texts × topics: the share of each text that each topic makes up."""
@@ -114,9 +119,14 @@ class Lda:
 
         The square root keeps small topics alive. Without it they lose coherence.
         """
-        sample = text_counts[:: len(text_counts) // _TEXTS_FOR_THE_PRIOR + 1, : self.topics]
-        users = np.sqrt(np.minimum(sample, 1).sum(axis=0, dtype=np.float64) + 1)
+        sample = text_counts[:: len(text_counts) // _TEXTS_FOR_THE_PRIOR + 1]
+        users = np.sqrt(np.einsum("dk->k", np.minimum(sample, 1))[: self.topics] + 1.0, dtype=float)
         self.alpha = self.alpha.sum() * users / users.sum()
+
+    def _has_settled(self, before: np.ndarray) -> bool:
+        """`before` becomes a copy of the counts, ready for the next pass."""
+        moved = _catch_up(before.ravel(), self._term_counts.ravel()) / 2
+        return bool(moved <= _SETTLED * self.topics**0.5 * self._totals.sum())
 
     def _blank_texts(self, counts: CsrMatrix) -> np.ndarray:
         return np.zeros((counts.height, self._term_counts.shape[1]), np.float32)
@@ -124,14 +134,19 @@ class Lda:
     def _make_constants(self) -> np.ndarray:
         # At most two words' worth of prior, or with many topics it would drown a short text.
         self._share_prior = self.alpha * min(1, 2 / self.alpha.sum())
-        totals = self._term_counts.sum(axis=0)[: self.topics] + len(self._term_counts) * self.beta
+        self._totals = np.einsum("tk->k", self._term_counts)[: self.topics]
+        totals = self._totals + len(self._term_counts) * self.beta
         return padded(np.stack(np.broadcast_arrays(self.alpha, self.beta, 1 / totals)))
 
 
-def has_settled(before: np.ndarray, after: np.ndarray) -> bool:
-    """Whether a pass that led from one terms × topics to the other moved too few words to go on."""
-    moved = np.abs(after - before).sum() / 2
-    return bool(moved <= _SETTLED * after.shape[1] ** 0.5 * after.sum())
+@kernel
+def _catch_up(before: np.ndarray, after: np.ndarray) -> float:
+    """Copy `after` to `before`, and sum how far they were apart."""
+    distance = 0.0
+    for i in range(len(after)):
+        distance += abs(after[i] - before[i])
+        before[i] = after[i]
+    return distance
 
 
 class _Side(NamedTuple):
@@ -176,12 +191,6 @@ def _to_shares(text_counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
     return shares
 
 
-@subroutine
-def _weight(mine: Any, theirs: Any, constants: np.ndarray, k: int) -> Any:
-    smoothed = (mine + load(constants, _ROW_PRIOR, k)) * load(constants, _INVERSE_TOTALS, k)
-    return smoothed * (theirs + load(constants, _COLUMN_PRIOR, k))
-
-
 @kernel
 def _update_rows(
     offsets: np.ndarray,
@@ -196,33 +205,50 @@ def _update_rows(
     end: int,
     steps: int,
 ) -> None:
-    width = updated.shape[1]
-    weights, sums = np.empty((1, width), np.float32), np.zeros((1, width), np.float32)
+    """Each step is a loop over a few words of the row, so that no word waits for the last one."""
+    width, flat = updated.shape[1], other.reshape(-1)
+    weights, sums = aligned_zeros(_WORDS_AT_ONCE, width), aligned_zeros(1, width)
+    masses, scales = aligned_zeros(_WORDS_AT_ONCE, LANES), np.empty(_WORDS_AT_ONCE, np.float32)
     zero, last_entry = load(sums, 0, 0), np.uint64(len(columns) - 1)
     for row in range(first, end):
         for _ in range(steps):
-            for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-                prefetch(other, columns[min(i + np.uint64(8), last_entry)])
-                mass = zero
+            for entry in range(offsets[row], offsets[row + 1], _WORDS_AT_ONCE):
+                at, count = np.uint64(entry), min(offsets[row + 1] - entry, _WORDS_AT_ONCE)
+                words = range(np.uint64(count))
+                # First γ, up to a scale for each word.
                 for k in range(0, width, LANES):
-                    weight = _weight(
-                        load(updated, row, k), load(other, columns[i], k), constants, k
-                    )
-                    store(weights, 0, k, weight)
-                    mass = mass + weight
-                scale = np.float32(1) / total(mass)
-                row_part, column_part = scale * row_discount, scale * column_discount
-                mass = zero
+                    mine, _, _, prior = _row_at(updated, row, constants, k)
+                    for i in words:
+                        prefetch(flat, columns[min(at + i + _LOOKAHEAD, last_entry)] * width + k)
+                        gamma = mine * (load(other, columns[at + i], k) + prior)
+                        store(masses, i, 0, load(masses, i, 0) + gamma if k else gamma)
+                for i in words:
+                    scales[i] = np.float32(1) / total(load(masses, i, 0))
+                # Then the formula with γ taken out, which may leave no less than the priors.
                 for k in range(0, width, LANES):
-                    estimate = load(weights, 0, k)
-                    mine = larger(load(updated, row, k) - estimate * row_part, zero)
-                    theirs = larger(load(other, columns[i], k) - estimate * column_part, zero)
-                    weight = _weight(mine, theirs, constants, k)
-                    store(weights, 0, k, weight)
-                    mass = mass + weight
-                share = counts[i] / total(mass)
+                    mine, least, inverse, prior = _row_at(updated, row, constants, k)
+                    for i in words:
+                        theirs = load(other, columns[at + i], k) + prior
+                        gamma = mine * theirs * scales[i]
+                        weight = larger(mine - gamma * (inverse * row_discount), least)
+                        weight = weight * larger(theirs - gamma * column_discount, prior)
+                        store(weights, i, k, weight)
+                        store(masses, i, 0, load(masses, i, 0) + weight if k else weight)
+                for i in words:
+                    scales[i] = counts[at + i] / total(load(masses, i, 0))
                 for k in range(0, width, LANES):
-                    store(sums, 0, k, load(sums, 0, k) + load(weights, 0, k) * share)
+                    expected = load(sums, 0, k)
+                    for i in words:
+                        expected = expected + load(weights, i, k) * scales[i]
+                    store(sums, 0, k, expected)
             for k in range(0, width, LANES):
                 store(updated, row, k, load(sums, 0, k))
                 store(sums, 0, k, zero)
+
+
+@subroutine
+def _row_at(updated: np.ndarray, row: int, constants: np.ndarray, k: int) -> tuple[Any, ...]:
+    """(n + prior) / total for the row, and with n = 0; 1 / total; and the columns' prior."""
+    prior, inverse = load(constants, _ROW_PRIOR, k), load(constants, _INVERSE_TOTALS, k)
+    mine = (load(updated, row, k) + prior) * inverse
+    return mine, prior * inverse, inverse, load(constants, _COLUMN_PRIOR, k)

@@ -94,14 +94,20 @@ def _some_uses(columns: np.ndarray, wanted: np.ndarray, most: int) -> np.ndarray
 
 def _contexts(tokens: Tokens, starts: np.ndarray, ends: np.ndarray) -> Iterator[tuple[str, str]]:
     """For each use, what a hyphen, a hashtag or a verb's particle adds before it and after it."""
-    places = (starts - 2, starts - 1, ends + 1, ends + 2)
-    around = (tokens.spell(place.clip(0, len(tokens.keys) - 1)) for place in places)
-    for far_left, left, right, far_right in zip(*around, strict=True):
-        before = f"{fold(far_left)}-" if left == "-" and far_left.isalpha() else ""
-        after = f"-{fold(far_right)}" if right == "-" and far_right.isalnum() else ""
-        if (particle := fold(far_right if right == "-" else right)) in _VERB_PARTICLES:
-            after = f" {particle}"
-        yield "#" if left == "#" else before, after
+
+    def spell(places: np.ndarray) -> list[str]:
+        return tokens.spell(places.clip(0, len(tokens.keys) - 1))
+
+    def across_hyphens(words: list[str], places: np.ndarray) -> Iterator[str]:
+        return map(fold, spell(places[np.array([word == "-" for word in words], bool)]))
+
+    lefts, rights = spell(starts - 1), spell(ends + 1)
+    far_lefts, far_rights = across_hyphens(lefts, starts - 2), across_hyphens(rights, ends + 2)
+    for left, right in zip(lefts, rights, strict=True):
+        before = f"{word}-" if left == "-" and (word := next(far_lefts)).isalpha() else ""
+        word = next(far_rights) if right == "-" else right.lower()
+        after = f"-{word}" if right == "-" and word.isalnum() else ""
+        yield "#" if left == "#" else before, f" {word}" if word in _VERB_PARTICLES else after
 
 
 def _usual_context(contexts: Sequence[tuple[str, str]]) -> tuple[str, str]:

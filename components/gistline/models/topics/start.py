@@ -3,15 +3,14 @@
 From here LDA settles in far fewer passes than from a random start, and at better topics.
 """
 
-from functools import partial
-
 import numpy as np
 
 from gistline.features.csr import CsrMatrix
+from gistline.features.products import dense_product
 from gistline.features.weighting import Weighting, idf
 from gistline.models.topics.seeds import texts_with
 from gistline.native.compiling import kernel
-from gistline.native.lanes import LANES, blank, load, store
+from gistline.native.lanes import blank
 from gistline.native.threads import in_parallel
 
 _FINE_ROUNDS, _FINAL_ROUNDS = 8, 3
@@ -28,31 +27,45 @@ def first_guess(counts: CsrMatrix, topics: int, seeds: list[np.ndarray], seed: i
     fine = min(4 * topics, topics + _MOST_SPARE_CLUSTERS)
     clusters = np.random.default_rng(seed).permutation(counts.height) % fine
     clusters = _k_means(vectors, clusters, fine, _FINE_ROUNDS)
-    clusters = _merge(_sums(vectors, clusters, fine), topics)[clusters]
-    guess = _sums(counts, _k_means(vectors, clusters, topics, _FINAL_ROUNDS), topics)
+    clusters = _merge(_products_of_sums(vectors, clusters, fine), topics)[clusters]
+    guess = _sums(counts, _k_means(vectors, clusters, topics, _FINAL_ROUNDS), topics).T[:topics]
     totals = guess.sum(axis=0)
     guess = _with_seeded_first(guess, counts, seeds) + _SMOOTHING * totals / topics
     return (guess * totals / np.maximum(guess.sum(axis=0), 1e-9)).T
 
 
 def _sums(matrix: CsrMatrix, clusters: np.ndarray, count: int) -> np.ndarray:
-    """Clusters × terms."""
-    sums = np.zeros((matrix.width, count), np.float32)
+    """Terms × clusters, padded as by `blank`."""
+    sums = blank(matrix.width, count)
     _add_rows(*matrix[:3], clusters, sums)
-    return sums.T
+    return sums
 
 
 def _k_means(vectors: CsrMatrix, clusters: np.ndarray, count: int, rounds: int) -> np.ndarray:
     """Spherical k-means: each text goes to the centre at the smallest angle."""
-    parts = np.array_split(np.arange(vectors.height), 1 + len(vectors.values) * count // _PART_WORK)
-    offsets = [vectors.offsets[rows[0] : rows[-1] + 2] for rows in parts if len(rows)]
     for _ in range(rounds):
-        centres = blank(vectors.width, count)
-        _add_rows(*vectors[:3], clusters, centres)
-        centres /= np.sqrt(np.einsum("tc,tc->c", centres, centres)) + np.float32(1e-9)
-        assign = partial(_nearest, *vectors[1:3], centres, count)
-        clusters = np.concatenate(in_parallel(assign, offsets))
+        sums = _sums(vectors, clusters, count)
+        cosines = _products(vectors, sums)
+        cosines /= np.sqrt(np.einsum("tc,tc->c", sums, sums)) + np.float32(1e-9)
+        clusters = cosines.argmax(axis=1)  # None is negative, so the padding never wins.
     return clusters
+
+
+def _products(vectors: CsrMatrix, sums: np.ndarray) -> np.ndarray:
+    """Texts × clusters."""
+
+    def part(rows: np.ndarray) -> np.ndarray:
+        own = vectors._replace(offsets=vectors.offsets[rows[0] : rows[-1] + 2])
+        return dense_product(own, sums, blank(1, sums.shape[1]))
+
+    parts = min(1 + len(vectors.values) * sums.shape[1] // _PART_WORK, vectors.height)
+    return np.concatenate(in_parallel(part, np.array_split(np.arange(vectors.height), parts)))
+
+
+def _products_of_sums(vectors: CsrMatrix, clusters: np.ndarray, count: int) -> np.ndarray:
+    """Clusters × clusters: the dot products of the sums of their texts."""
+    by_text = _products(vectors, _sums(vectors, clusters, count))[:, :count]
+    return np.stack([by_text[clusters == own].sum(axis=0, dtype=float) for own in range(count)])
 
 
 @kernel
@@ -70,43 +83,24 @@ def _add_rows(
             sums[columns[i], cluster] += values[i]
 
 
-@kernel
-def _nearest(
-    columns: np.ndarray, values: np.ndarray, centres: np.ndarray, count: int, offsets: np.ndarray
-) -> np.ndarray:
-    """For each row, which of the first `count` columns of `centres` gives the largest product."""
-    nearest = np.empty(len(offsets) - 1, np.int64)
-    products = np.zeros((1, centres.shape[1]), np.float32)
-    zero, bits = load(products, 0, 0), products.view(np.uint32)
-    for row in range(len(nearest)):
-        for k in range(0, centres.shape[1], LANES):
-            total = zero
-            for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-                total = total + load(centres, columns[i], k) * values[i]
-            store(products, 0, k, total)
-        # Floats that are not negative sort as their bits do, and a maximum of integers vectorizes.
-        best = np.int64(0)
-        for cluster in range(count):
-            ranked = np.int64(bits[0, cluster]) << 16 | (count - cluster)
-            best = ranked if ranked > best else best
-        nearest[row] = count - (best & 0xFFFF)
-    return nearest
-
-
-def _merge(sums: np.ndarray, count: int) -> np.ndarray:
+def _merge(products: np.ndarray, count: int) -> np.ndarray:
     """Join clusters until `count` are left, losing least of Σ‖sum‖. Gives the new numbers."""
-    # Rounding hides the last digits, which differ with the number of BLAS threads.
-    products = (sums.astype(np.float64) @ sums.T).round(4)
-    owners, alive = np.arange(len(products)), np.ones(len(products), bool)
-    for _ in range(len(products) - count):
+    owners = np.arange(len(products))
+
+    def losses_with(cluster: int) -> np.ndarray:
         squares = products.diagonal()
-        joined = np.sqrt(np.maximum(squares[:, None] + squares + 2 * products, 0))
-        losses = np.sqrt(squares)[:, None] + np.sqrt(squares) - joined
-        losses[~np.triu(np.outer(alive, alive), 1)] = np.inf
-        kept, absorbed = np.unravel_index(losses.argmin(), losses.shape)
+        joined = np.sqrt(squares[cluster] + squares + 2 * products[cluster])
+        is_other = (owners == np.arange(len(owners))) & (owners != cluster)
+        return np.where(is_other, np.sqrt(squares[cluster]) + np.sqrt(squares) - joined, np.inf)
+
+    losses = np.stack([losses_with(cluster) for cluster in range(len(products))])
+    for _ in range(len(products) - count):
+        kept, absorbed = sorted(divmod(int(losses.argmin()), len(losses)))
         products[kept] += products[absorbed]
         products[:, kept] += products[:, absorbed]
-        owners[owners == absorbed], alive[absorbed] = kept, False
+        owners[owners == absorbed] = kept
+        losses[absorbed] = losses[:, absorbed] = np.inf
+        losses[kept] = losses[:, kept] = losses_with(kept)
     return np.unique(owners, return_inverse=True)[1]
 
 

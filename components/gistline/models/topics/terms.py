@@ -102,7 +102,8 @@ def _words_and_phrases(
         stream = counter.vocabulary.encode(batch)
         return counter.tally(counter.ngrams.find(stream), stream)
 
-    counts, ngrams = stack(in_parallel_lazily(count_both, corpus.batches)), counter.ngrams
+    batches, ngrams = corpus.batches, counter.ngrams
+    counts = stack(in_parallel_lazily(count_both, batches), len(batches))
     totals, is_word = counts.column_sums(), ngrams.parents == ROOT
     words, left, right = totals[is_word].sum(), totals[ngrams.parents], totals[ngrams.words]
     # A word that only copies of one text have must not reach the model inside a phrase.
