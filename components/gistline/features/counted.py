@@ -44,7 +44,7 @@ class Counted:
         if settings.unknown_count:
             nodes = np.append(nodes, len(counter.ngrams))
         counter = replace(counter, nodes=nodes, collocations=settings.collocations)
-        self.counts = counter.count_all(corpus.batches)
+        self.counts = counter.count_all(corpus.batches, narrow=True)
         # A new trie lets the old one's hash tables go, which are nearly as large as the counts.
         self.counter = replace(counter, ngrams=Ngrams(counter.ngrams.parents, counter.ngrams.words))
         self._independence = Independence(self.counter, self.counts, corpus)

@@ -38,9 +38,10 @@ class TermCounter:
         """Texts × terms: how often each term occurs."""
         return self.tally(*self.find(batch))
 
-    def count_all(self, batches: Sequence[Batch]) -> CsrMatrix:
-        """`count` for many batches, on every core."""
-        return stack(in_parallel_lazily(self.count, batches), len(batches))
+    def count_all(self, batches: Sequence[Batch], narrow: bool = False) -> CsrMatrix:
+        """`count` for many batches, on every core. For `narrow`, see `CsrMatrix.narrowed`."""
+        count = (lambda batch: self.count(batch).narrowed()) if narrow else self.count
+        return stack(in_parallel_lazily(count, batches), len(batches))
 
     def find(self, batch: Batch) -> tuple[np.ndarray, TermIds]:
         """The n-grams to count, laid out as by `Ngrams.find`, and the stream of words."""

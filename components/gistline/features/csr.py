@@ -20,7 +20,7 @@ class CsrMatrix(NamedTuple):
     columns: np.ndarray
     """uint32, because numba checks a signed index for wrapping on every use."""
     values: np.ndarray
-    """float32"""
+    """float32, unless the matrix is `narrowed`."""
     width: int
 
     @property
@@ -57,6 +57,11 @@ class CsrMatrix(NamedTuple):
         rows = np.arange(self.height) if rows is None else rows
         return CsrMatrix._make((*_take(*self[:3], rows, new_columns), len(columns)))
 
+    def narrowed(self) -> "CsrMatrix":
+        """A matrix of counts with its values in 16 bits, if they fit. `take` widens them again."""
+        fits = self.values.max(initial=0) <= np.iinfo(np.uint16).max
+        return self._replace(values=self.values.astype(np.uint16)) if fits else self
+
     def doc_freq(self, rows: np.ndarray | None = None) -> np.ndarray:
         """Document frequency: for each column, how many of `rows` have an entry in it."""
         rows = np.arange(self.height) if rows is None else rows
@@ -91,9 +96,11 @@ class CsrMatrix(NamedTuple):
 def stack(parts: Iterable[CsrMatrix], count: int) -> CsrMatrix:
     """The rows of `count` parts, one part below another. A part can be freed once it is copied."""
     offsets, size = [np.zeros(1, np.int64)], 0
-    columns, values = np.empty(0, np.uint32), np.empty(0, np.float32)
+    columns, values = np.empty(0, np.uint32), np.empty(0, np.uint16)
     for done, part in enumerate(parts, 1):
         end = size + len(part.columns)
+        if part.values.itemsize > values.itemsize:  # The part is not narrowed.
+            values = _with_room(values[:size].astype(np.float32), len(columns))
         if end > len(columns):
             # Room for parts like those so far, and half as much again. What stays blank is free.
             room = end + int(1.5 * end / done * (count - done))

@@ -79,14 +79,16 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
     An n-gram is only counted if its start was frequent enough, one length at a time.
     """
     levels = [np.arange(words, dtype=np.int64)]
-    endings = [stream.ids.copy() if longest > 2 else stream.ids for stream in streams]
-    bounds = np.cumsum([0, *map(len, endings)])
-    keys = np.empty(bounds[-1], np.int64)
+    bounds = np.cumsum([0, *(len(stream.ids) for stream in streams)])
+    keys, endings = np.empty(bounds[-1], np.int64), np.empty(bounds[-1], np.int32)
 
     def write_keys(table: SievedTables | None, part: int) -> None:
-        if table is not None:
-            look_up_sieved(*table[:2], _extend(endings[part], *streams[part]), endings[part])
-        keys[bounds[part] : bounds[part + 1]] = _extend(endings[part], *streams[part])
+        own = slice(bounds[part], bounds[part + 1])
+        if table is None:
+            endings[own] = streams[part].ids
+        else:
+            look_up_sieved(*table[:2], _extend(endings[own], *streams[part]), endings[own])
+        keys[own] = _extend(endings[own], *streams[part])
 
     for length in range(2, longest + 1):
         nodes = sum(map(len, levels[:-1])) + np.arange(len(levels[-1]))

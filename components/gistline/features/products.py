@@ -40,7 +40,7 @@ class Multiplier:
 
 
 def dense_product(left: CsrMatrix, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
-    """`left @ weights + bias`, where `weights` is flat or whole vectors wide, and `bias` a slice."""
+    """`left @ weights + bias`. `weights` is flat or whole vectors wide, and `bias` is one row."""
     product = np.empty((left.height, bias.size), np.float32)
     _dots(*left[:3], weights, bias, product if weights.ndim == 2 else product.ravel())
     return product

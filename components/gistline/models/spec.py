@@ -24,8 +24,8 @@ class ComponentSpec(Options):
     model_config = ConfigDict(validate_default=True)
 
     component: ClassVar[str]
-    batch_size: ClassVar[int] = 32
-    """How many Docs it should be given at a time. Few stay in the processor's cache."""
+    batch_size: ClassVar[int] = 128
+    """How many Docs it should be given at a time. More would not fit in the cache."""
 
     def to_config(self) -> dict[str, Any]:
         """Every option as a config holds it. A group of settings shows only what was changed."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from gistline.native.compiling import kernel
 from gistline.native.table import MISSING
-from gistline.native.threads import in_parallel
+from gistline.native.threads import in_parallel_lazily
 from gistline.saving import require
 from gistline.text.batch import Batch
 from gistline.text.lemmas import english_inflections
@@ -133,11 +133,13 @@ class _GrowingVocabulary(Vocabulary):
 def learn_vocabulary(view: View, batches: Sequence[Batch], min_count: int = 1) -> Vocabulary:
     """The words seen at least `min_count` times, commonest first."""
     growing = _GrowingVocabulary(view)
-    streams = in_parallel(growing.encode, batches)
-    words = list(growing.ids)[1:]
-    counts = np.zeros(len(words), np.int64)
-    for stream in streams:
+    counts = np.zeros(0, np.int64)
+    for stream in in_parallel_lazily(growing.encode, batches):
+        if len(growing.ids) > len(counts):
+            counts = np.pad(counts, (0, 2 * len(growing.ids) - len(counts)))
         _count(stream.ids, counts)
+    words = list(growing.ids)[1:]
+    counts = counts[: len(words)]
     # Threads met the words in no fixed order, so ties are broken by spelling.
     kept = np.array(
         sorted(np.flatnonzero(counts >= min_count).tolist(), key=words.__getitem__), int

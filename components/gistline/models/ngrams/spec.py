@@ -14,7 +14,7 @@ class NgramSpec(ClassifierSpec):
 
     component: ClassVar[str] = "ngram_textcat"
     implementation: ClassVar[str] = "gistline.models.ngrams.model:NgramClassifier"
-    batch_size: ClassVar[int] = 32
+    batch_size: ClassVar[int] = 128
 
     settings: dict[str, Any] | list[dict[str, Any]] = EMPTY
     """Options that override the built-in choices, or a list that spells out a whole blend."""
