@@ -32,11 +32,14 @@ _STATE, _CHECKSUM = "state.json", "sha256"
 def pack(state: dict[str, Any]) -> bytes:
     """The same state always gives the same bytes."""
     members: dict[str, bytes] = {}
+    halves: set[str] = set()  # 16-bit floats barely shrink, and inflating them slows each load.
 
     def add_array(array: np.ndarray) -> dict[str, str]:
         name, content = f"{len(members)}.npy", io.BytesIO()
         np.save(content, array, allow_pickle=False)
         members[name] = content.getvalue()
+        if array.dtype == np.float16:
+            halves.add(name)
         return {"$array": name}
 
     members[_STATE] = json.dumps({"format": FORMAT, "state": state}, default=add_array).encode()
@@ -44,7 +47,8 @@ def pack(state: dict[str, Any]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():
-            method = zipfile.ZIP_DEFLATED if len(content) < _LARGE else zipfile.ZIP_STORED
+            is_stored = len(content) >= _LARGE or name in halves
+            method = zipfile.ZIP_STORED if is_stored else zipfile.ZIP_DEFLATED
             archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
     return buffer.getvalue()
 

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 
 from gistline.features.csr import CsrMatrix
-from gistline.native.compiling import kernel, prefetch, subroutine
+from gistline.native.compiling import kernel, subroutine
 from gistline.native.lanes import LANES, blank, load, store
 
 # A term's weights are also kept as a dense row if it has this many for every 16 labels.
 _WEIGHTS_A_VECTOR = 2
-_LOOKAHEAD = 8
 
 
 class Multiplier:
@@ -103,21 +102,23 @@ def _multiply(
     bias: np.ndarray,
     product: np.ndarray,
 ) -> None:
-    width = dense.shape[1]
-    sums, flat = np.zeros((1, width), np.float32), dense.reshape(-1)
-    last_entry = np.uint64(len(columns) - 1)
+    sums, longest = np.zeros((1, dense.shape[1]), np.float32), 0
     for row in range(len(product)):
+        longest = max(longest, offsets[row + 1] - offsets[row])
+    # One row's entries, parted into those of common terms and the rest.
+    common, common_values = np.empty(longest, np.uint32), np.empty(longest, np.float32)
+    rare, zero = np.empty(longest, np.uint64), load(sums, 0, 0)
+    for row in range(len(product)):
+        commons = rares = np.uint64(0)
         for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            upcoming = places[columns[min(i + np.uint64(_LOOKAHEAD), last_entry)]]
-            for k in range(0, width, LANES):
-                prefetch(flat, upcoming * width + k)
-            term, value, place = columns[i], values[i], places[columns[i]]
-            if place >= 0:
-                for k in range(0, width, LANES):
-                    store(sums, 0, k, load(sums, 0, k) + load(dense, place, k) * value)
-                continue
-            first, end = right_offsets[term], right_offsets[term + np.uint32(1)]
+            place = places[columns[i]]
+            common[commons], common_values[commons], rare[rares] = place, values[i], i
+            commons, rares = commons + np.uint64(place >= 0), rares + np.uint64(place < 0)
+        for k in range(0, dense.shape[1], LANES):
+            store(sums, 0, k, dot(common, common_values, 0, np.int64(commons), dense, k, zero))
+        for i in rare[:rares]:
+            first, end = right_offsets[columns[i]], right_offsets[columns[i] + np.uint32(1)]
             for j in range(np.uint64(first), np.uint64(end)):
-                sums[0, right_columns[j]] += value * right_values[j]
+                sums[0, right_columns[j]] += values[i] * right_values[j]
         for k in range(product.shape[1]):
-            product[row, k], sums[0, k] = sums[0, k] + bias[k], 0
+            product[row, k] = sums[0, k] + bias[k]

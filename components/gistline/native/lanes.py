@@ -15,7 +15,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, codegen
-from numba.extending import models, overload, register_jitable, register_model
+from numba.extending import models, overload, register_model
 
 from gistline.native.compiling import intrinsic
 
@@ -46,14 +46,9 @@ def has_wide_registers() -> bool:
 
 def blank(height: int, width: int = LANES) -> np.ndarray:
     """Zeros in float32, with `width` rounded up to whole, cache-aligned vectors."""
-    return aligned_zeros(height, -(-width // LANES) * LANES)
-
-
-@register_jitable
-def aligned_zeros(height: int, width: int) -> np.ndarray:
-    """`blank` for a `width` of whole vectors. Kernels can call it too."""
+    width = -(-width // LANES) * LANES
     memory = np.zeros(height * width + LANES, np.float32)
-    start = -np.int64(memory.ctypes.data) // 4 % LANES
+    start = -memory.ctypes.data // 4 % LANES
     return memory[start : start + height * width].reshape(height, width)
 
 

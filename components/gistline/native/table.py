@@ -14,6 +14,7 @@ from gistline.native.compiling import kernel, prefetch, subroutine
 MISSING = -1
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _LOOKAHEAD = 24
+_KEYS_AT_ONCE = 1024
 
 
 def empty_table(entries: int) -> np.ndarray:
@@ -129,15 +130,24 @@ def look_up_sieved(
     sieve: np.ndarray, table: np.ndarray, keys: np.ndarray, values: np.ndarray
 ) -> None:
     """Write each key's value, or `MISSING`, into `values`."""
-    # Testing the filter and collecting the keys that pass are quicker as two loops than as one.
-    passed = np.empty(len(keys), np.uint8)
-    for i in range(len(keys)):
-        bit = _home(keys[i], np.uint64(8 * len(sieve) - 1))
-        passed[i] = sieve[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & 1
-    places, survivors = np.empty(len(keys), np.uint32), np.empty(len(keys), np.int64)
-    count = np.uint64(0)
-    for i in range(len(keys)):
-        places[count], survivors[count], values[i] = i, keys[i], MISSING
-        count += np.uint64(passed[i])
-    for j, value in enumerate(look_up(table, survivors[:count])):
-        values[places[j]] = value
+    mask, last_bit = np.uint64(len(table) - 1), np.uint64(8 * len(sieve) - 1)
+    places, slots = np.empty(_KEYS_AT_ONCE + 1, np.uint64), np.empty(_KEYS_AT_ONCE + 1, np.uint64)
+    for first in range(0, len(keys), _KEYS_AT_ONCE):
+        count = np.uint64(0)
+        for i in range(np.uint64(first), np.uint64(min(first + _KEYS_AT_ONCE, len(keys)))):
+            bit = _home(keys[i], last_bit)
+            places[count], values[i] = i, MISSING
+            count += np.uint64(sieve[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & 1)
+        for j in range(count):
+            slots[j] = _home(keys[places[j]], mask)
+            prefetch(table, slots[j])
+        # Each round looks at one slot for each key that is left. No branch depends on a key.
+        while count:
+            left = np.uint64(0)
+            for j in range(count):
+                place, slot = places[j], slots[j]
+                is_other = table[slot, 0] != keys[place]
+                values[place] = table[slot, 1] | -np.int64(is_other)
+                places[left], slots[left] = place, (slot + np.uint64(1)) & mask
+                left += np.uint64(is_other & (table[slot, 0] != 0))
+            count = left

@@ -102,6 +102,10 @@ def _mark_words(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, boo
         marks[i] = _run_mark(before[i], after[i])
         is_special[i] = after[i] >= SINGLE
         has_east_asian |= (after[i] >= HAN) & (after[i] <= KATAKANA)
+    next_kinds, is_next_special = after[1:], is_special[1:]
+    for i in range(len(next_kinds)):  # Punctuation after a to z starts a token, as marked.
+        is_small_letter = np.uint32(codes[i] - np.uint32(97)) < 26
+        is_next_special[i] &= ~(is_small_letter & (next_kinds[i] == PUNCTUATION))
     # The rest look at their neighbours, and may pass for another class to the next character.
     for i in flagged_places(is_special):
         previous, current = before[i], after[i]

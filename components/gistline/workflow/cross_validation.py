@@ -1,11 +1,11 @@
 """Scores a model of a small dataset on every labelled row, by nested cross-validation."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from gistline.data.phrases import counted, listed
 from gistline.data.split import fold_numbers, label_strata
 from gistline.errors import GistlineError
 from gistline.fitting import fit
+from gistline.native.threads import in_parallel
 from gistline.runtime.evaluation import CurvePoint, Evaluation
 from gistline.runtime.model import Model
 from gistline.runtime.prediction import Prediction
@@ -31,6 +32,9 @@ _SMALL_DATA = 1_500
 _ROWS_FOR_ONE_ROUND = 500
 """With fewer rows the luck of the folds matters, so the median of three rounds is reported."""
 _FEWEST_ROWS_FOR_A_CURVE, _FEWEST_RANDOM_ROWS = 40, 10
+_SMALL_FIT_CHARACTERS = 2_000_000
+
+Result = TypeVar("Result")
 
 
 def can_be_scored(dataset: Dataset, spec: Spec) -> bool:
@@ -107,9 +111,12 @@ def _round_seeds(seed: int) -> list[int]:
 def _score(model: Model, source: Dataset, tested: Dataset, parts: list[np.ndarray]) -> Evaluation:
     """Score each part of `tested` with a model of the other texts of `source`."""
     assert model.decision
-    found = []
-    for texts in (_texts(tested, part) for part in parts):
-        found.append(_fit_on(model, source, ~np.isin(*matches(source.texts, texts))).predict(texts))
+
+    def answer(part: np.ndarray) -> Prediction:
+        texts = _texts(tested, part)
+        return _fit_on(model, source, ~np.isin(*matches(source.texts, texts))).predict(texts)
+
+    found = _for_each_part(answer, parts, model, source)
     labels = sorted({*model.labels, *chain.from_iterable(fold.labels for fold in found)})
     scores = Evaluation.of(tested, _merged(found, parts, labels), model.decision)
     return replace(scores, folds=len(parts))
@@ -134,21 +141,31 @@ def _smaller_fits(model: Model, dataset: Dataset, seed: int) -> list[CurvePoint]
     points = []
     for count in (4, 2) if len(dataset) >= _FEWEST_ROWS_FOR_A_CURVE else ():
         with suppress(GistlineError):  # So few rows may share no term, or lack labels.
-            accuracies = list(map(accuracy, _parts(dataset, count, seed)))
+            accuracies = _for_each_part(accuracy, _parts(dataset, count, seed), model, dataset)
             points.append(CurvePoint(round(len(dataset) / count), float(np.mean(accuracies))))
     return points
+
+
+def _for_each_part(
+    job: Callable[[np.ndarray], Result], parts: list[np.ndarray], model: Model, source: Dataset
+) -> list[Result]:
+    """Run a job that fits on `source`. Small n-gram fits keep the cores busier side by side."""
+    is_small = sum(map(len, source.texts)) <= _SMALL_FIT_CHARACTERS
+    with _quietly():
+        if is_small and model.classifier is model.ngrams:
+            return in_parallel(job, parts)
+        return list(map(job, parts))
 
 
 def _fit_on(model: Model, dataset: Dataset, is_trained: np.ndarray) -> Model:
     """A classifier like that of `model`, with every choice made afresh on some of the rows."""
     assert model.classifier
-    with _quietly():
-        return fit(
-            dataset.take(np.flatnonzero(is_trained)),
-            replace(model.spec, topics=None),
-            previous=model.classifier.without_choices(),
-            normalization=model.normalization,
-        )
+    return fit(
+        dataset.take(np.flatnonzero(is_trained)),
+        replace(model.spec, topics=None),
+        previous=model.classifier.without_choices(),
+        normalization=model.normalization,
+    )
 
 
 def _texts(dataset: Dataset, is_chosen: np.ndarray) -> list[str]:

@@ -21,7 +21,7 @@ import numpy as np
 
 from gistline.features.csr import CsrMatrix
 from gistline.native.compiling import kernel, prefetch, subroutine
-from gistline.native.lanes import LANES, aligned_zeros, larger, load, padded, store, total
+from gistline.native.lanes import LANES, blank, larger, load, padded, store, total
 from gistline.native.threads import in_parallel, shared_threads, thread_count
 
 # Taking out a little more than γ keeps short texts from locking into the topic
@@ -167,7 +167,8 @@ def _update(side: _Side, steps: int = 1) -> None:
     discounts = np.float32(side.row_discount), np.float32(side.column_discount)
 
     def run(rows: tuple[int, int]) -> None:
-        _update_rows(*side.counts[:3], *side[1:4], *discounts, *rows, steps)
+        scratch = blank(2 * _WORDS_AT_ONCE + 1, side.updated.shape[1])
+        _update_rows(*side.counts[:3], *side[1:4], *discounts, *rows, steps, scratch)
 
     parts = int(offsets[-1]) * side.updated.shape[1] * steps // _WORK_FOR_A_THREAD
     if parts < 2:
@@ -204,11 +205,12 @@ def _update_rows(
     first: int,
     end: int,
     steps: int,
+    scratch: np.ndarray,
 ) -> None:
     """Each step is a loop over a few words of the row, so that no word waits for the last one."""
     width, flat = updated.shape[1], other.reshape(-1)
-    weights, sums = aligned_zeros(_WORDS_AT_ONCE, width), aligned_zeros(1, width)
-    masses, scales = aligned_zeros(_WORDS_AT_ONCE, LANES), np.empty(_WORDS_AT_ONCE, np.float32)
+    weights, masses, sums = scratch[:_WORDS_AT_ONCE], scratch[_WORDS_AT_ONCE:-1], scratch[-1:]
+    scales = np.empty(_WORDS_AT_ONCE, np.float32)
     zero, last_entry = load(sums, 0, 0), np.uint64(len(columns) - 1)
     for row in range(first, end):
         for _ in range(steps):
