@@ -10,3 +10,8 @@ class GistlineError(ValueError):
 
 class MissingPart(GistlineError):
     """A saved model is sound, but a library or other part that it needs is not there."""
+
+
+def brief_cause(cause: object) -> str:
+    """What another library's error says, on one short line, to stand inside a message."""
+    return " ".join(str(cause).split())[:160].rstrip(".") or type(cause).__name__

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gistline.data.limits import check_expansion
-from gistline.errors import GistlineError, MissingPart
+from gistline.errors import GistlineError, MissingPart, brief_cause
 
 FORMAT = 2
 """Format 2 added `View.placeholders`, the rules of `Normalization`, and topics' key terms."""
@@ -81,7 +81,7 @@ def unpack(
     except (ImportError, MemoryError, MissingPart):  # The file is not at fault.
         raise
     except Exception as error:  # zipfile and NumPy raise nearly anything for bad bytes.
-        cause = " ".join(str(error).split())[:120] or type(error).__name__
+        cause = brief_cause(error)
         raise GistlineError(
             f"The saved {owner} is damaged ({cause}). Copy the pipeline again, or retrain it."
         ) from error

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import spacy
-from harness import load, run_sections, show, timed
+from harness import load, megabytes, run_sections, show, timed
 from spacy.language import Language
 
 import gistline
@@ -75,10 +75,9 @@ def _show_model(
     gistline.predict(nlp, train.texts[:64])
     predicting, _ = timed(lambda: gistline.predict(nlp, test.texts))
     save_pipeline(nlp, folder)
-    size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
     accuracy = evaluate_dataset(nlp, test).accuracy
     speed = len(test) / predicting
-    show(model, accuracy, f"{seconds:.0f} s", f"{speed:,.0f}", f"{size / 1e6:.1f} MB")
+    show(model, accuracy, f"{seconds:.0f} s", f"{speed:,.0f}", f"{megabytes(folder):.1f} MB")
 
 
 def _texts_a_second(nlp: Language, texts: list[str], warm_up: list[str]) -> float:

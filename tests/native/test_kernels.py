@@ -2,8 +2,10 @@ import threading
 
 import numba
 import numpy as np
+import scipy.linalg  # noqa: F401  (loads its own BLAS before the limits are read)
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from gistline.native.flags import blank_flags, flagged_places
 from gistline.native.lanes import LANES, larger, load, padded, store, total
@@ -15,7 +17,7 @@ from gistline.native.table import (
     make_table,
     number_distinct,
 )
-from gistline.native.threads import in_parallel, thread_count
+from gistline.native.threads import in_parallel, in_parallel_lazily, one_blas_thread, thread_count
 
 KEYS = st.integers(-(2**63), 2**63 - 1)
 
@@ -71,3 +73,33 @@ def test_parallel_work_keeps_its_order_and_does_not_nest_pools():
     assert [len(inner) for inner, _ in results] == list(range(5))
     assert {threads for _, threads in results} == {1}
     assert threading.active_count() == before
+
+
+def test_a_sieved_table_finds_more_keys_than_it_reads_at_once():
+    rng = np.random.default_rng(0)
+    keys, asked = rng.permutation(np.arange(1, 9_000))[:4_096], rng.integers(0, 9_000, 5_000)
+    sieved, found = SievedTables.of([(keys, keys * 2)]), np.empty(len(asked), np.int32)
+    look_up_sieved(sieved.sieve, sieved.slots, asked, found)
+    assert np.array_equal(found, np.where(np.isin(asked, keys), asked * 2, MISSING))
+
+
+def test_lazy_work_keeps_its_order_and_stays_close_to_its_reader():
+    started = []
+    results = in_parallel_lazily(lambda n: started.append(n) or n, range(10_000))
+    assert next(results) == 0
+    assert len(started) < 10 * thread_count()
+    assert list(results) == list(range(1, 10_000))
+
+
+def test_blas_gets_its_threads_back_when_the_last_block_ends():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)  # Blocks on two threads need not end in turn.
+        assert 1 in threads()
+        second.__exit__(None, None, None)
+        assert threads() == {2}

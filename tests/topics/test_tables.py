@@ -99,6 +99,15 @@ def test_python_gives_the_same_tables(survey, tmp_path):
     assert openpyxl.load_workbook(tmp_path / "themes.xlsx")["Rows"].max_row == 901
 
 
+def test_a_text_too_long_for_a_cell_is_cut_short_in_the_workbook(survey, tmp_path, caplog):
+    texts = [row["text"] for row in read_csv(survey[1])][:50]
+    texts[0] = (texts[0] + " ") * (40_000 // len(texts[0]))
+    gistline.describe_topics(gistline.load(survey[0]), texts).to_excel(tmp_path / "themes.xlsx")
+    _, *rows = openpyxl.load_workbook(tmp_path / "themes.xlsx")["Rows"].values
+    assert [row[0] for row in rows] == [texts[0][:32_766] + "…", *texts[1:]]
+    assert "only the start of 1 text" in caplog.text
+
+
 def test_noise_is_seldom_reported_however_many_the_comparisons():
     rng, alarms = np.random.default_rng(0), Counter()
     for _ in range(60):

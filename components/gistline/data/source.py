@@ -18,7 +18,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from gistline.data.limits import check_expansion
-from gistline.errors import GistlineError
+from gistline.errors import GistlineError, brief_cause
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b\x08": gzip.open,
@@ -115,7 +115,7 @@ def reading(name: str) -> Iterator[None]:
 
 def damaged(name: str, cause: object) -> GistlineError:
     """The error for a file that its format's library rejects."""
-    detail = " ".join(str(cause).split())[:120].rstrip(".")
+    detail = brief_cause(cause)
     return GistlineError(f"{name} is damaged or cut short ({detail}). Save or copy it again.")
 
 

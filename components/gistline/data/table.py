@@ -1,7 +1,7 @@
 """The one shape that every input format is read into."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -71,6 +71,6 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return distinct
 
 
-def unused_name(name: str, taken: list[str]) -> str:
-    """The name for one new column beside those that are `taken`."""
-    return distinct_names([*taken, name])[-1]
+def unused_names(names: Iterable[str], taken: Sequence[str]) -> list[str]:
+    """The `names` for new columns beside those that are `taken`."""
+    return distinct_names([*taken, *names])[len(taken) :]

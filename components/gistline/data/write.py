@@ -12,7 +12,7 @@ from gistline.data.dataset import Dataset
 from gistline.data.outputs import output_file
 from gistline.data.source import plain_suffix
 from gistline.data.stream import Inputs, RowBatch
-from gistline.data.table import distinct_names
+from gistline.data.table import unused_names
 from gistline.data.writers import WriteRows
 from gistline.data.writers.delimited import delimited_writer
 from gistline.data.writers.jsonlines import jsonlines_writer
@@ -41,7 +41,7 @@ def write_results(
     path: PathLike | None, inputs: Inputs, added: Sequence[str], format: str | None = None
 ) -> Iterator[ResultWriter]:
     """Open the output of a prediction. None or "-" is standard output."""
-    ours = distinct_names([*inputs.columns, *added])[len(inputs.columns) :]
+    ours = unused_names(added, inputs.columns)
     columns = [*inputs.columns, *ours]
     notes = [
         f'The input has a column "{name}", so ours is "{taken}".'

@@ -98,7 +98,7 @@ class Model:
         if self.classifier and self.classifier.explains:
             for text in texts:
                 self.classifier.explain(self.corpus([text], self.classifier).batches[0], None)
-        thread_count()
+        thread_count()  # Its first call imports joblib.
 
     def corpus(self, texts: Sequence[str], reader: Classifier | TopicModel) -> Corpus:
         """`texts` as `reader`, which is the classifier or the topics, meets them."""

@@ -21,7 +21,6 @@ from gistline.data.phrases import counted, log_notes
 from gistline.data.read import read_dataset
 from gistline.data.write import write_table
 from gistline.errors import GistlineError
-from gistline.native.threads import thread_count
 from gistline.runtime.evaluation import Evaluation, answer_labels
 from gistline.runtime.model import Model
 from gistline.runtime.prediction import Prediction
@@ -30,7 +29,6 @@ from gistline.workflow.storage import AnyModel, as_model, find_folder, load, rea
 
 logger = logging.getLogger("gistline")
 
-_WARM_UP_TEXTS = 4
 _WINNERS = {(True, True): "both", (True, False): "A", (False, True): "B", (False, False): "neither"}
 _SCORES_IN_JSON = ("accuracy", "accuracy_interval", "macro_f1", "micro_f1", "ratings")
 
@@ -243,9 +241,7 @@ def _run(entrant: _Entrant, dataset: Dataset, spellings: list[str]) -> Contender
     names = {label: row[0] for label, row in zip(model.labels, alike, strict=True) if row}
     if is_labelled:
         check_labels(list(names.values()), dataset)
-    # Warm up: the import that counts the cores, and the model's kernels, must not be timed.
-    thread_count()
-    model.predict(dataset.texts[:_WARM_UP_TEXTS])
+    model.warm_up()
     start = time.perf_counter()
     prediction = model.predict(dataset.texts)
     speed = len(dataset) / (time.perf_counter() - start)

@@ -14,7 +14,7 @@ from confection import Config
 
 from gistline.data.options import ReadOptions
 from gistline.data.outputs import OutputFolder
-from gistline.errors import GistlineError, MissingPart
+from gistline.errors import GistlineError, MissingPart, brief_cause
 from gistline.runtime.loading import read_model
 from gistline.runtime.model import Model
 from gistline.saving import STATE_FILE
@@ -130,7 +130,7 @@ def _opening(model: str | Path) -> Iterator[Path]:
     except ImportError as error:
         raise MissingPart(f"{model} needs a library that cannot be imported: {error}") from error
     except Exception as error:  # A damaged config or vocabulary raises nearly anything.
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        cause = brief_cause(error)
         raise GistlineError(
             f"{model} cannot be opened ({cause}). Copy the pipeline again, or retrain it."
         ) from error

@@ -1,5 +1,6 @@
 """Writes topics to a workbook: a summary, a sheet with a chart for each table, and the rows."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ import numpy as np
 
 from gistline.data.atomic import PathLike
 from gistline.data.outputs import check_output, output_file
+from gistline.data.phrases import counted
+from gistline.data.table import unused_names
 from gistline.data.writers.excel import (
     HEADER_STYLE,
     MAX_CELL_CHARACTERS,
@@ -18,6 +21,8 @@ from gistline.data.writers.excel import (
 from gistline.errors import GistlineError
 from gistline.models.topics.contrast import Breakdown
 from gistline.workflow.themes import Topic, TopicList
+
+logger = logging.getLogger("gistline")
 
 _EXAMPLE_CHARACTERS = 300
 _MOST_BARS, _MOST_SERIES = 25, 8
@@ -61,7 +66,7 @@ class _Sheet:
         formats = styles or [self.book.add_format(style)] * len(cells)
         for column, (cell, format) in enumerate(zip(cells, formats, strict=True)):
             if isinstance(cell, str):
-                write_text(self.cells, self.row, column, cell[:MAX_CELL_CHARACTERS], format)
+                write_text(self.cells, self.row, column, _fitting(cell), format)
             elif cell is not None:
                 self.cells.write_number(self.row, column, cell, format)
         self.row += 1
@@ -185,13 +190,25 @@ def _rows(book: Any, topics: TopicList) -> None:
     columns = dict(dataset.columns)
     if not dataset.text_columns or not columns.keys() >= set(dataset.text_columns):
         results = {"text": dataset.texts, **results}
-    for name, cells in results.items():
-        while name in columns:
-            name = f"gistline_{name}"
+    for name, cells in zip(unused_names(results, list(columns)), results.values(), strict=True):
         columns[name] = ["|".join(cell) if isinstance(cell, list) else cell for cell in cells]
+    if too_long := sum(_is_too_long(cell) for cells in columns.values() for cell in cells):
+        logger.warning(
+            'The sheet "Rows" shows only the start of %s. An Excel cell holds %s characters.',
+            counted(too_long, "text"),
+            f"{MAX_CELL_CHARACTERS:,}",
+        )
     sheets = Sheets(book, list(columns), ".", "Rows")
-    sheets.write(list(map(list, zip(*columns.values(), strict=True))))
+    sheets.write([list(map(_fitting, row)) for row in zip(*columns.values(), strict=True)])
     sheets.finish_sheet()
+
+
+def _is_too_long(cell: Any) -> bool:
+    return isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS
+
+
+def _fitting(cell: Any) -> Any:
+    return f"{cell[: MAX_CELL_CHARACTERS - 1]}…" if _is_too_long(cell) else cell
 
 
 def _largest(topics: list[Topic], count: int) -> list[int]:

@@ -9,7 +9,7 @@ from gistline.data.dataset import as_texts
 from gistline.errors import GistlineError
 from gistline.features.csr import stack
 from gistline.models.topics.model import TopicModel
-from gistline.native.threads import in_parallel
+from gistline.native.threads import in_parallel_lazily
 from gistline.workflow.storage import AnyModel, as_model
 
 
@@ -27,6 +27,7 @@ def vectorize(nlp: AnyModel, texts: Iterable[Any], component: str = "ngram_textc
     is_topics = isinstance(reader, TopicModel)
     makers = [reader.counter.count] if is_topics else [member.matrix for member in reader.members]
     batches = model.corpus(as_texts(texts), reader).batches
-    matrix = hstack([stack(in_parallel(make, batches)).to_scipy() for make in makers], "csr")
+    blocks = (stack(in_parallel_lazily(make, batches), len(batches)) for make in makers)
+    matrix = hstack([block.to_scipy() for block in blocks], "csr")
     matrix.sort_indices()
     return matrix

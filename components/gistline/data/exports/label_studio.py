@@ -7,7 +7,7 @@ from typing import Any
 from gistline.data.exports.export import Export
 from gistline.data.labels import RESULT_KINDS, parse_cell
 from gistline.data.phrases import rows_named
-from gistline.data.table import unused_name
+from gistline.data.table import unused_names
 
 _FLAT_BOOKKEEPING = frozenset(
     {"annotation_id", "annotator", "agreement", "created_at", "id", "lead_time", "updated_at"}
@@ -32,7 +32,7 @@ def interpret(export: Export) -> None:
     controls = dict.fromkeys(name for task in votes for choices in task for name in choices)
     columns = list(table.columns)
     for control in controls:
-        columns.append(unused_name(control, columns))
+        columns += unused_names([control], columns)
         export.answers.append(columns[-1])
         tied = []
         for (row, cells), task in zip(export.rows, votes, strict=True):

@@ -51,7 +51,7 @@ def quantize(states: np.ndarray) -> Quantized:
 def quantize_gelu(output: DenseOutput) -> Quantized:
     """GELU(output), in bytes. GELU(x) = x · Φ(x) = max(x, 0) − |x| · Φ(−|x|)."""
     values = np.empty(output[0].shape, np.uint8)
-    scales, row = np.empty(len(values), np.float32), np.empty(values.shape[1], np.float32)
+    scales, row = np.empty(len(values), np.float32), np.empty(len(output[-1]), np.float32)
     for piece in range(len(values)):
         for k in range(len(row)):
             x = output_at(output, piece, k)

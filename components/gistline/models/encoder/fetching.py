@@ -1,9 +1,8 @@
 """Finds a base model's files: in a folder, in the hub's cache, or by downloading them once."""
 
 from pathlib import Path
-from textwrap import shorten
 
-from gistline.errors import GistlineError
+from gistline.errors import GistlineError, brief_cause
 
 E5 = "intfloat/e5-small-v2"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -44,11 +43,6 @@ def fetch_model(name: str) -> Path:
             f'The model "{name}" cannot be loaded ({brief_cause(error)}). {_advice(name)}'
         ) from error
     return Path(paths[0]).parent
-
-
-def brief_cause(error: Exception) -> str:
-    """The first line of another library's error."""
-    return shorten(str(error).partition("\n")[0], 160).rstrip(".") or type(error).__name__
 
 
 def _advice(name: str) -> str:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from gistline.errors import GistlineError
+from gistline.errors import GistlineError, brief_cause
 from gistline.extras import require_extra
 from gistline.models.encoder.conventions import Conventions, read_json
 from gistline.models.encoder.encoder import Encoder
-from gistline.models.encoder.fetching import brief_cause, fetch_model
+from gistline.models.encoder.fetching import fetch_model
 from gistline.models.encoder.pieces import WordPieces
 from gistline.models.encoder.weights import Weights, is_bert_like
 from gistline.models.neural.spec import Precision

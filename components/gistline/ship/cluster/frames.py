@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gistline.data.phrases import listed
-from gistline.data.table import distinct_names
+from gistline.data.table import unused_names
 from gistline.errors import GistlineError
 from gistline.ship.cluster.workers import SavedModel, dask
 from gistline.workflow.predict import Request
@@ -59,6 +59,6 @@ def _with_results(part: Any, source: SavedModel | AnyModel, text: str, request: 
     if model.decision and model.decision.multilabel:
         types["predicted"] = types["suggested"] = pandas.ArrowDtype(pyarrow.list_(pyarrow.string()))
     columns = request.columns(model, part[text])
-    names = distinct_names([*map(str, part.columns), *columns])[len(part.columns) :]
+    names = unused_names(columns, list(map(str, part.columns)))
     arrays = (pandas.array(values, types.get(name, "float64")) for name, values in columns.items())
     return part.assign(**dict(zip(names, arrays, strict=True)))
