@@ -104,7 +104,7 @@ def test_a_text_too_long_for_a_cell_is_cut_short_in_the_workbook(survey, tmp_pat
     texts[0] = (texts[0] + " ") * (40_000 // len(texts[0]))
     gistline.describe_topics(gistline.load(survey[0]), texts).to_excel(tmp_path / "themes.xlsx")
     _, *rows = openpyxl.load_workbook(tmp_path / "themes.xlsx")["Rows"].values
-    assert [row[0] for row in rows] == [texts[0][:32_766] + "…", *texts[1:]]
+    assert [row[0] or "" for row in rows] == [texts[0][:32_766] + "…", *texts[1:]]
     assert "only the start of 1 text" in caplog.text
 
 
