@@ -11,6 +11,8 @@ from gistline.saving import require
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+_MOST_SPARE_ENTRIES = 1 << 27
+
 
 class CsrMatrix(NamedTuple):
     """Compressed sparse rows. Within a row, columns are distinct but in no special order."""
@@ -103,7 +105,7 @@ def stack(parts: Iterable[CsrMatrix], count: int) -> CsrMatrix:
             values = _with_room(values[:size].astype(np.float32), len(columns))
         if end > len(columns):
             # Room for parts like those so far, and half as much again. What stays blank is free.
-            room = end + int(1.5 * end / done * (count - done))
+            room = end + min(int(1.5 * end / done * (count - done)), _MOST_SPARE_ENTRIES)
             columns, values = _with_room(columns[:size], room), _with_room(values[:size], room)
         columns[size:end], values[size:end] = part.columns, part.values
         offsets.append(part.offsets[1:] + size)
