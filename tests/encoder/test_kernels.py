@@ -1,5 +1,7 @@
 """The steps between the matrix products, against SciPy in float64."""
 
+from itertools import pairwise
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +17,7 @@ from gistline.models.encoder.activations import (
 from gistline.models.encoder.attention import Attention
 
 SEEDS, SPREADS = st.integers(0, 2**32), st.sampled_from([0.01, 1, 6])
+LENGTHS = st.lists(st.integers(1, 70), min_size=1, max_size=3)
 
 
 def dense_output(seed, pieces, width, spread):
@@ -35,15 +38,18 @@ def assert_nearest_bytes(quantized, expected, slack):
     assert np.all(errors <= 0.501 * scales[:, None] + slack)
 
 
-@given(SEEDS, st.integers(1, 3), st.integers(1, 70), st.integers(1, 3), st.integers(1, 40), SPREADS)
-def test_attention(seed, windows, length, heads, size, spread):
-    parts, output = dense_output(seed, windows * length, 3 * heads * size, spread)
-    queries, keys, values = output.reshape(windows, length, 3, heads, size).transpose(2, 0, 3, 1, 4)
-    weights = softmax(queries @ keys.swapaxes(2, 3) / size**0.5, axis=3)
-    expected = (weights @ values).swapaxes(1, 2).reshape(windows * length, -1)
-    attention = Attention(length, heads, heads * size)
-    attention(dense_output(seed + 1, length, 3 * heads * size, 100)[0])  # It must leave no trace.
-    np.testing.assert_allclose(attention(parts), expected, atol=1e-3 * spread)
+@given(SEEDS, LENGTHS, st.integers(1, 3), st.integers(1, 40), SPREADS)
+def test_attention_stays_inside_each_window(seed, lengths, heads, size, spread):
+    bounds = np.cumsum([0, *lengths])
+    parts, output = dense_output(seed, bounds[-1], 3 * heads * size, spread)
+    attention = Attention(bounds, heads, heads * size)
+    attention(dense_output(seed + 1, bounds[-1], 3 * heads * size, 100)[0])  # It leaves no trace.
+    mixed = attention(parts)
+    for start, end in pairwise(bounds):
+        queries, keys, values = output[start:end].reshape(-1, 3, heads, size).transpose(1, 2, 0, 3)
+        weights = softmax(queries @ keys.swapaxes(1, 2) / size**0.5, axis=2)
+        expected = (weights @ values).swapaxes(0, 1).reshape(end - start, -1)
+        np.testing.assert_allclose(mixed[start:end], expected, atol=1e-3 * spread)
 
 
 @given(SEEDS, st.integers(1, 5), st.integers(1, 100), SPREADS)

@@ -87,7 +87,7 @@ def test_torch_serves_other_architectures_and_full_precision(tmp_path, family, p
 def test_torch_reads_the_8_bit_weights_as_it_would_on_a_gpu(encoder):
     windows = encoder.pieces.windows(encoder.pieces.split(TEXTS))
     pooled = TorchBackend.from_weights(encoder.weights, "float32").pool(windows, [4])
-    assert error_of(np.stack(pooled)[:, 0, 0], encoder.encode(TEXTS)) < ROUNDING
+    assert error_of(pooled[:, 0], encoder.encode(TEXTS)) < ROUNDING
 
 
 def test_bfloat16_gives_nearly_the_same_vectors(folder, encoder):

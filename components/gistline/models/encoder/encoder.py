@@ -23,8 +23,8 @@ _FINGERPRINTED = 1_024
 class Backend(Protocol):
     """Runs a transformer. Pieces, windows and pooling are decided before it is called."""
 
-    def pool(self, windows: Sequence[Window], layers: Sequence[int]) -> list[np.ndarray]:
-        """For each window, its shares times the states after `layers`: pools × layers × width."""
+    def pool(self, windows: Sequence[Window], layers: Sequence[int]) -> np.ndarray:
+        """Windows × layers × width: each window's shares times its states after `layers`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Encoder:
             windows = self.pieces.windows(sequences[start : start + _TEXTS_AT_ONCE])
             windows = [window for window in windows if len(window.ids)]
             for window, pooled in zip(windows, self.backend.pool(windows, layers), strict=True):
-                vectors[start + window.text] += pooled[0]
+                vectors[start + window.text] += pooled
         return vectors
 
     def quantized(self) -> Self:

@@ -133,7 +133,7 @@ def _for_scoring(
     sample = sequences[:: len(sequences) // _COMPARED_WINDOWS + 1]
     windows = encoder.pieces.windows([both_ends(ids, encoder.pieces.room) for ids in sample])
     wanted, rounded = (
-        np.concatenate(backend.pool(windows, [encoder.weights.depth]))[:, 0] @ head.weights
+        backend.pool(windows, [encoder.weights.depth])[:, 0] @ head.weights
         for backend in (exact, OnnxBackend(quantized.weights))
     )
     if np.linalg.norm(rounded - wanted) <= _TOLERABLE_ERROR * np.linalg.norm(wanted):

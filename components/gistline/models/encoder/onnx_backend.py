@@ -16,53 +16,51 @@ from gistline.models.encoder.activations import (
     quantize_gelu,
 )
 from gistline.models.encoder.attention import Attention
-from gistline.models.encoder.pieces import Window, equal_passes
+from gistline.models.encoder.pieces import Window
 from gistline.models.encoder.products import Product
 from gistline.models.encoder.weights import ROLES, WORD_TABLE, Weights, first_position
-from gistline.native.threads import in_parallel
+from gistline.native.compiling import kernel
+from gistline.native.threads import in_parallel, thread_count
 
 _PIECES_A_PASS = 384
 """Enough for quick matrix products, and little enough for a core's cache."""
+_PIECES_FOR_A_THREAD = 48
 
 
 class OnnxBackend:
-    """Passes hold windows of one length and no padding, so no window affects another."""
+    """A pass holds whole windows end to end, with no padding. No window affects another."""
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
         positions = weights.arrays["embeddings.position_embeddings.weight"]
-        self._positions = positions[first_position(weights.config) :]
+        self._positions = _floats(positions[first_position(weights.config) :])
         self._type = _floats(weights.arrays["embeddings.token_type_embeddings.weight"][0])
         self._norm = _Norm(weights, "embeddings", f"encoder.layer.0.{ROLES[0]}")
         self._heads = int(weights.config["num_attention_heads"])
         self._layers = [_Layer(weights, number) for number in range(weights.depth)]
 
-    def pool(self, windows: Sequence[Window], layers: Sequence[int]) -> list[np.ndarray]:
-        """For each window, pools × layers × width."""
+    def pool(self, windows: Sequence[Window], layers: Sequence[int]) -> np.ndarray:
+        """Windows × layers × width."""
+        pooled = np.zeros((len(windows), len(layers), self._weights.width), np.float32)
 
-        def run(rows: list[int]) -> np.ndarray:
-            ids = np.stack([windows[row].ids for row in rows])
-            shares = np.stack([windows[row].shares for row in rows])
-            (states, inputs), pooled = self._embed(ids), {}
-            attention = Attention(ids.shape[1], self._heads, self._weights.width)
+        def run(rows: np.ndarray) -> None:
+            own = [windows[row] for row in rows]
+            bounds = np.cumsum([0, *(len(window.ids) for window in own)])
+            shares = np.concatenate([window.shares for window in own])
+            states, inputs = self._embed(own)
+            attention = Attention(bounds, self._heads, self._weights.width)
             for number, layer in enumerate(self._layers[: max(layers)], 1):
                 inputs = layer.update(states, inputs, attention)
-                if number in layers:
-                    pooled[number] = np.einsum(
-                        "wpl,wld->wpd", shares, states.reshape(*ids.shape, -1)
-                    )
-            return np.stack([pooled[number] for number in layers], 2)
+                for place in np.flatnonzero(np.equal(layers, number)):
+                    pooled[rows, place] = _weighted_sums(states, shares, bounds)
 
-        passes = equal_passes(windows, _PIECES_A_PASS)
-        pooled: dict[int, np.ndarray] = {}
-        for rows, vectors in zip(passes, in_parallel(run, passes), strict=True):
-            pooled.update(zip(rows, vectors, strict=True))
-        return [pooled[row] for row in range(len(windows))]
+        in_parallel(run, _passes(windows))
+        return pooled
 
-    def _embed(self, ids: np.ndarray) -> tuple[np.ndarray, Quantized]:
+    def _embed(self, windows: Sequence[Window]) -> tuple[np.ndarray, Quantized]:
         """LayerNorm(word + position + type), one window after another, and the same in bytes."""
-        states = _floats(np.tile(self._positions[: ids.shape[1]], (len(ids), 1)))
-        rows, weights = ids.ravel(), self._weights
+        states = np.concatenate([self._positions[: len(window.ids)] for window in windows])
+        rows, weights = np.concatenate([window.ids for window in windows]), self._weights
         words, scales = weights.arrays[WORD_TABLE][rows], weights.scales[WORD_TABLE][rows]
         output = words.astype(np.int32), _floats(scales), np.ones_like(self._type), self._type
         return states, self._norm(states, output)
@@ -114,6 +112,26 @@ class _Layer:
         mixed = quantize(attention(self._roles(inputs)))
         inner = quantize_gelu(self._widen(self._middle_norm(states, self._merge(mixed))))
         return self._last_norm(states, self._narrow(inner))
+
+
+def _passes(windows: Sequence[Window]) -> list[np.ndarray]:
+    """Groups of window numbers, longest first. A small job is still shared among the threads."""
+    lengths = np.array([len(window.ids) for window in windows], np.int64)
+    order = np.argsort(-lengths, kind="stable")
+    most = np.clip(lengths.sum() // thread_count(), _PIECES_FOR_A_THREAD, _PIECES_A_PASS)
+    numbers = (np.cumsum(lengths[order]) - lengths[order] / 2) // most
+    return [rows for rows in np.split(order, np.flatnonzero(np.diff(numbers)) + 1) if len(rows)]
+
+
+@kernel
+def _weighted_sums(states: np.ndarray, shares: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """For each window, the sum of its pieces' states times their shares."""
+    sums = np.zeros((len(bounds) - 1, states.shape[1]), np.float32)
+    for window in range(len(sums)):
+        for piece in range(np.uint64(bounds[window]), np.uint64(bounds[window + 1])):
+            for k in range(states.shape[1]):
+                sums[window, k] += states[piece, k] * shares[piece]
+    return sums
 
 
 def _floats(array: np.ndarray) -> np.ndarray:

@@ -4,9 +4,8 @@ A long text is cut into equal windows that do not overlap, so each piece is read
 A text's vector is the sum, over its windows, of each piece's share times its hidden state.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from tokenizers import Encoding, Tokenizer
 
 from gistline.errors import GistlineError
 from gistline.models.encoder.conventions import Conventions
+from gistline.native.threads import thread_count
 from gistline.text.cleaning import clean, mend_surrogates, original_positions
 
 _TEXTS_AT_ONCE = 256
@@ -27,7 +27,7 @@ class Window(NamedTuple):
     """The number of the text that it is part of."""
     ids: np.ndarray
     shares: np.ndarray
-    """Pools × length: each piece's part in each vector that is wanted of the window."""
+    """Each piece's part in the text's vector."""
 
 
 class WordPieces:
@@ -58,11 +58,16 @@ class WordPieces:
 
     def split(self, texts: Sequence[str]) -> list[np.ndarray]:
         """The piece ids of each text, without its markup."""
+
+        def encode(plain: list[str]) -> Iterable[Encoding]:
+            if thread_count() == 1:  # The tokenizer's own threads know nothing of that limit.
+                return map(self._encode, plain)
+            cased = list(map(self._cased, plain))
+            return self._tokenizer.encode_batch_fast(cased, add_special_tokens=False)
+
         pieces = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            part = texts[start : start + _TEXTS_AT_ONCE]
-            plain = [self._cased(self._plain(text)) for text in part]
-            encodings = self._tokenizer.encode_batch_fast(plain, add_special_tokens=False)
+            encodings = encode(list(map(self._plain, texts[start : start + _TEXTS_AT_ONCE])))
             pieces += [np.array(encoding.ids, np.int32) for encoding in encodings]
         return pieces
 
@@ -93,7 +98,7 @@ class WordPieces:
             counts = [self._counts(len(ids)) for ids in framed]
             total = max(sum(count.sum() for count in counts), 1)
             pairs = zip(framed, counts, strict=True)
-            windows += [Window(text, ids, count[None] / total) for ids, count in pairs]
+            windows += [Window(text, ids, count / total) for ids, count in pairs]
         return windows
 
     def to_state(self) -> dict[str, Any]:
@@ -136,19 +141,6 @@ class WordPieces:
         elif length:
             counts[0 if self.conventions.pooling == "first" else -1] = length
         return counts
-
-
-def equal_passes(windows: Sequence[Window], pieces: int) -> list[list[int]]:
-    """Groups of window numbers, longest first. Each is of one shape, and near `pieces` in all."""
-
-    def shape(row: int) -> tuple[int, ...]:
-        return windows[row].shares.shape
-
-    passes = []
-    for (_, length), alike in groupby(sorted(range(len(windows)), key=shape, reverse=True), shape):
-        rows, count = list(alike), max(pieces // max(length, 1), 1)
-        passes += [rows[start : start + count] for start in range(0, len(rows), count)]
-    return passes
 
 
 def both_ends(sequence: np.ndarray, limit: int, opening_share: float = 0.5) -> np.ndarray:

@@ -3,12 +3,13 @@
 import copy
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
 import torch
 
-from gistline.models.encoder.pieces import Window, equal_passes
+from gistline.models.encoder.pieces import Window
 from gistline.models.encoder.weights import Weights
 from gistline.models.neural.devices import current_device, uses_bfloat16
 from gistline.models.neural.network import by_length, pad
@@ -42,25 +43,25 @@ class TorchBackend:
             raise ValueError(f"the weights lack {needed[0]}")
         return cls(transformer, precision)
 
-    def pool(self, windows: Sequence[Window], layers: Sequence[int]) -> list[np.ndarray]:
-        """For each window, pools × layers × width. The weights must be final."""
+    def pool(self, windows: Sequence[Window], layers: Sequence[int]) -> np.ndarray:
+        """Windows × layers × width. The weights must be final."""
         # Padding is masked, but it changes how sums are rounded, so the CPU goes without.
         passes = (
-            equal_passes(windows, self.pieces_a_pass) if self._on_cpu else self._padded(windows)
+            _equal_passes(windows, self.pieces_a_pass) if self._on_cpu else self._padded(windows)
         )
-        pooled: dict[int, np.ndarray] = {}
+        pooled = np.zeros((len(windows), len(layers), self.transformer.config.hidden_size), "f")
         with torch.inference_mode():
             for rows in passes:
                 vectors = _run(self._frozen, [windows[row] for row in rows], layers)
-                pooled.update(zip(rows, vectors.cpu().numpy(), strict=True))
-        return [pooled[row][: len(window.shares)] for row, window in enumerate(windows)]
+                pooled[rows] = vectors.cpu().numpy()
+        return pooled
 
     def text_vectors(self, windows: Sequence[Window]) -> torch.Tensor:
         """Texts × width from the last layer, with gradients, in mixed precision."""
         passes, last = self._padded(windows), [self.transformer.config.num_hidden_layers]
         with torch.autocast(self.transformer.device.type, torch.bfloat16, self._bfloat16):
             parts = [_run(self.transformer, [windows[r] for r in rows], last) for rows in passes]
-        pooled = torch.cat(parts)[:, 0, 0]
+        pooled = torch.cat(parts)[:, 0]
         texts = torch.tensor([windows[row].text for rows in passes for row in rows])
         totals = pooled.new_zeros(windows[-1].text + 1, pooled.shape[1])
         return totals.index_add(0, texts.to(pooled.device), pooled)
@@ -74,14 +75,28 @@ class TorchBackend:
         return by_length([window.ids for window in windows], self.pieces_a_pass)
 
 
+def _equal_passes(windows: Sequence[Window], pieces: int) -> list[list[int]]:
+    """Groups of window numbers, longest first. Each is of one length, and near `pieces` in all."""
+
+    def length_of(row: int) -> int:
+        return len(windows[row].ids)
+
+    passes = []
+    for length, alike in groupby(
+        sorted(range(len(windows)), key=length_of, reverse=True), length_of
+    ):
+        rows, count = list(alike), max(pieces // max(length, 1), 1)
+        passes += [rows[start : start + count] for start in range(0, len(rows), count)]
+    return passes
+
+
 def _run(transformer: Any, windows: Sequence[Window], layers: Sequence[int]) -> torch.Tensor:
-    """One pass: windows × pools × layers × width, in float32."""
-    pools, length = np.max([window.shares.shape for window in windows], axis=0)
-    shares = np.zeros((len(windows), pools, max(length, 1)), np.float32)
+    """One pass: windows × layers × width, in float32."""
+    shares = np.zeros((len(windows), max(1, *(len(window.ids) for window in windows))), np.float32)
     for padded, window in zip(shares, windows, strict=True):
-        padded[: len(window.shares), : len(window.ids)] = window.shares
+        padded[: len(window.ids)] = window.shares
     device, config = transformer.device, transformer.config
-    ids = torch.from_numpy(pad([window.ids for window in windows], shares.shape[2], -1)).to(device)
+    ids = torch.from_numpy(pad([window.ids for window in windows], shares.shape[1], -1)).to(device)
     mask = ids >= 0
     output = transformer(
         input_ids=ids.masked_fill(~mask, getattr(config, "pad_token_id", None) or 0),
@@ -94,8 +109,8 @@ def _run(transformer: Any, windows: Sequence[Window], layers: Sequence[int]) -> 
         for layer in layers
     ]
     with torch.autocast(device.type, enabled=False):
-        weights = torch.from_numpy(shares).to(device)
-        return torch.stack([weights @ layer.float() for layer in states], dim=2)
+        weights = torch.from_numpy(shares[:, None]).to(device)
+        return torch.cat([weights @ layer.float() for layer in states], dim=1)
 
 
 def named_arrays(transformer: Any) -> dict[str, np.ndarray]:
