@@ -14,6 +14,7 @@ SCRIPTS = (
     "scale",
     "paths",
     "service",
+    "jobs",
     "neural",
     "encoder",
     "loop",

@@ -38,7 +38,7 @@ def rate(data: Path) -> None:
     show("corpus", "Gistline", "fastText", "ratio")
     for name in ("banking77", "sentences"):
         train, test = load(data, name)
-        bodies = [_body([text]) for text in test.texts] * 4
+        texts = list(test.texts) * 4
         with tempfile.TemporaryDirectory() as scratch:
             model, peer = Path(scratch, "model"), Path(scratch, "peer.bin")
             gistline.save_pipeline(gistline.train(train.texts, labels_of(train), topics=0), model)
@@ -47,7 +47,7 @@ def rate(data: Path) -> None:
                 (*GISTLINE, "serve", model, "--port", 0),
                 (sys.executable, __file__, "peer", model, peer),
             )
-            turns = [[_rate(command, bodies) for command in commands] for _ in range(3)]
+            turns = [[requests_a_second(command, texts) for command in commands] for _ in range(3)]
         ours, theirs = map(median, zip(*turns, strict=True))
         show(name, round(ours), round(theirs), f"{ours / theirs:.2f}×")
 
@@ -100,7 +100,9 @@ def _megabytes(pid: int) -> int:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096 // 10**6
 
 
-def _rate(command: Sequence[object], bodies: list[bytes]) -> float:
+def requests_a_second(command: Sequence[object], texts: Sequence[str]) -> float:
+    """Of the server that `command` starts, with one text in each request."""
+    bodies = [_body([text]) for text in texts]
     with _server(command) as (port, _):
         start = time.perf_counter()
         answers = asyncio.run(_ask(port, bodies))
