@@ -9,7 +9,7 @@ import numpy as np
 from gistline.features.csr import CsrMatrix
 from gistline.native.compiling import kernel
 from gistline.native.table import SievedTables, look_up_sieved
-from gistline.native.threads import in_parallel
+from gistline.native.threads import in_parallel, thread_count
 from gistline.text.vocabulary import TermIds
 
 ROOT = -1
@@ -102,7 +102,7 @@ def learn_ngrams(streams: Sequence[TermIds], words: int, longest: int, min_count
 
 def _sort(keys: np.ndarray) -> None:
     """In place, with the lower and the upper half side by side."""
-    if len(keys) < _KEYS_FOR_THREADS:
+    if len(keys) < _KEYS_FOR_THREADS or thread_count() == 1:
         keys.sort()
         return
     keys.partition(len(keys) // 2)

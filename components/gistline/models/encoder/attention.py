@@ -21,7 +21,8 @@ from gistline.native.lanes import (
 
 # A product is made in tiles of this many rows and columns, which stay in the processor's registers.
 _ROWS, _COLUMNS = 6 if has_wide_registers() else 3, 2 * LANES
-_QUERIES_AT_ONCE, _LOOKAHEAD = 12, 12
+_QUERIES_AT_ONCE = 12  # A multiple of `_ROWS`, because whole tiles are written.
+_LOOKAHEAD = 12
 # exp(x) is exp(x / 32) squared five times, and a short series gives that. So the scores are made
 # 32 times too small.
 _SQUARINGS = 5
@@ -72,6 +73,7 @@ def _attend(
             keys[size, piece] = 0 if piece < length else _PADDING_SCORE
         for start in range(0, width, size):
             _copy_head(roles, first, length, start, size, damping, queries)
+            # The keys pass through `values`, because copying along a row is the quick way.
             _copy_head(roles, first, length, start + width, size, one, values)
             for d in range(size):
                 for piece in range(length):

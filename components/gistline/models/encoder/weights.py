@@ -86,11 +86,11 @@ class Weights:
         """The number of layers."""
         return self.config["num_hidden_layers"]
 
-    def floats(self, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """An array, or some of its rows, with any quantization undone."""
+    def floats(self, name: str) -> np.ndarray:
+        """An array, with any quantization undone."""
         if name not in self.scales:
-            return self.arrays[name][rows]
-        floats = self.arrays[name][rows] * self.scales[name][rows][..., None]
+            return self.arrays[name]
+        floats = self.arrays[name] * self.scales[name][..., None]
         return floats * self.smoothing[name] if name in self.smoothing else floats
 
     def to_state(self) -> dict[str, Any]:

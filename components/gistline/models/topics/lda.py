@@ -207,7 +207,7 @@ def _update_rows(
     steps: int,
     scratch: np.ndarray,
 ) -> None:
-    """Each step is a loop over a few words of the row, so that no word waits for the last one."""
+    """A row's words are taken a few at a time, so that the processor overlaps their sums."""
     width, flat = updated.shape[1], other.reshape(-1)
     weights, masses, sums = scratch[:_WORDS_AT_ONCE], scratch[_WORDS_AT_ONCE:-1], scratch[-1:]
     scales = np.empty(_WORDS_AT_ONCE, np.float32)

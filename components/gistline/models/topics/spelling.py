@@ -98,16 +98,21 @@ def _contexts(tokens: Tokens, starts: np.ndarray, ends: np.ndarray) -> Iterator[
     def spell(places: np.ndarray) -> list[str]:
         return tokens.spell(places.clip(0, len(tokens.keys) - 1))
 
-    def across_hyphens(words: list[str], places: np.ndarray) -> Iterator[str]:
-        return map(fold, spell(places[np.array([word == "-" for word in words], bool)]))
+    def across_hyphens(neighbours: list[str], places: np.ndarray) -> list[str]:
+        """The word at each of `places` where the neighbour is a hyphen, and "" elsewhere."""
+        is_hyphen = np.array([neighbour == "-" for neighbour in neighbours], bool)
+        words = np.full(len(places), "", object)
+        words[is_hyphen] = list(map(fold, spell(places[is_hyphen])))
+        return words.tolist()
 
     lefts, rights = spell(starts - 1), spell(ends + 1)
     far_lefts, far_rights = across_hyphens(lefts, starts - 2), across_hyphens(rights, ends + 2)
-    for left, right in zip(lefts, rights, strict=True):
-        before = f"{word}-" if left == "-" and (word := next(far_lefts)).isalpha() else ""
-        word = next(far_rights) if right == "-" else right.lower()
-        after = f"-{word}" if right == "-" and word.isalnum() else ""
-        yield "#" if left == "#" else before, f" {word}" if word in _VERB_PARTICLES else after
+    for far_left, left, right, far_right in zip(far_lefts, lefts, rights, far_rights, strict=True):
+        before = f"{far_left}-" if far_left.isalpha() else ""
+        after = f"-{far_right}" if far_right.isalnum() else ""
+        if (particle := far_right or right.lower()) in _VERB_PARTICLES:
+            after = f" {particle}"
+        yield "#" if left == "#" else before, after
 
 
 def _usual_context(contexts: Sequence[tuple[str, str]]) -> tuple[str, str]:

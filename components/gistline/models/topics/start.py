@@ -47,7 +47,7 @@ def _k_means(vectors: CsrMatrix, clusters: np.ndarray, count: int, rounds: int) 
         sums = _sums(vectors, clusters, count)
         cosines = _products(vectors, sums)
         cosines /= np.sqrt(np.einsum("tc,tc->c", sums, sums)) + np.float32(1e-9)
-        clusters = cosines.argmax(axis=1)  # None is negative, so the padding never wins.
+        clusters = cosines.argmax(axis=1)  # No cosine is negative, so the padding never wins.
     return clusters
 
 
