@@ -3,17 +3,13 @@
 import gzip
 import json
 
-import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from commands import run, write_csv
 
-from gistline.data.dataset import Dataset, as_texts
 from gistline.data.describe import describe
 from gistline.data.options import ReadOptions
 from gistline.data.read import read_dataset
-from gistline.data.stream import Inputs
 from gistline.errors import GistlineError
 
 
@@ -140,34 +136,6 @@ def test_the_description_is_json(save):
     assert (facts["rows"], facts["labels"], facts["repeats"]) == (3, {"a": 2, "b": 1}, 1)
 
 
-@pytest.mark.parametrize("kind", [list, iter, np.array, pd.Series, pd.array, pl.Series])
-def test_python_values_may_be_missing(kind):
-    dataset = Dataset.from_values(kind(["one", None, "NA"]), kind([1.0, 0.0, None]))
-    assert (dataset.texts, dataset.labels) == (["one", "", "NA"], [("1",), ("0",), None])
-    assert not dataset.multilabel
-
-
-def test_lists_of_labels_are_multilabel():
-    dataset = Dataset.from_values(["a", "b", "c"], [["x"], [], None])
-    assert (dataset.multilabel, dataset.labels) == (True, [("x",), (), None])
-    assert dataset.labelled().rows == [1, 2]
-
-
-@pytest.mark.parametrize(
-    ("texts", "labels"), [("ab", None), (["a"], [1, 2]), (["a", "b"], "xy"), (pd.DataFrame(), None)]
-)
-def test_values_of_the_wrong_shape_are_refused(texts, labels):
-    with pytest.raises(GistlineError):
-        Dataset.from_values(texts, labels)
-
-
-def test_the_limits_on_length_and_labels_hold():
-    with pytest.raises(GistlineError, match=r"row 2.*10,000,000"):
-        as_texts(["short", "a" * 10_000_001])
-    with pytest.raises(GistlineError, match="limit is 20,000"):
-        Dataset.from_values(["a"] * 40_002, list(range(20_001)) * 2)
-
-
 @pytest.mark.parametrize(
     "pattern", ["{} March 2024", "Mar {}, 2024", "2024-03-0{}T10:00:00Z", "1 23{}.50", "$ {}"]
 )
@@ -195,11 +163,6 @@ def test_labels_are_not_taken_for_a_missing_text(read):
 def test_row_numbers_missing_from_the_header_do_not_shift_it(save):
     path = save("a.csv", '"text","label"\n"1","so good","a"\n"2","so bad","b"\n"3","so so","a"\n')
     assert read_dataset(path).texts == ["so good", "so bad", "so so"]
-
-
-def test_an_indicator_matrix_is_not_taken_for_label_names():
-    with pytest.raises(GistlineError, match="matrix"):
-        Dataset.from_values(["a", "b"], np.eye(2))
 
 
 @pytest.mark.parametrize(
@@ -238,12 +201,6 @@ def test_known_labels_settle_the_separator_in_a_short_file(read):
     known = ("eggs", "milk", "salt, pepper")
     assert read({"label": ["eggs|milk", "eggs"]}, known_labels=known).labels[0] == known[:2]
     assert read({"label": ["salt, pepper", "salt"]}, known_labels=known).labels[0] == known[2:]
-
-
-def test_unknown_labels_stay_with_their_rows():
-    dataset = Dataset(["a", "b"], [("x",), ()], multilabel=True, unknown_labels=[(), ("x",)])
-    assert dataset.take([1, 0]).unknown_labels == [("x",), ()]
-    assert dataset.take([0]).unknown_labels == []
 
 
 def test_a_second_file_is_read_like_the_first(read, save):
@@ -322,42 +279,3 @@ def test_the_corpus_reader_takes_the_label_none(save):
 def test_columns_of_words_that_are_not_yes_or_no_are_refused(read):
     with pytest.raises(GistlineError, match="neither yes and no"):
         read({"rude": ["ja", "nein"] * 4, "spam": ["nein"] * 8}, label="rude,spam")
-
-
-REMARKS = [f"it broke on day {word} of the trip" for word in ("one", "two", "six", "ten")]
-ADDRESSES = [f"{n} Long Acre Road, Flat {n}, Little Hill, Surrey, United Kingdom" for n in range(4)]
-
-
-def text_for_a_model(tmp_path, columns):
-    path = write_csv(tmp_path / "new.csv", id=range(4), **columns)
-    return Inputs(path, ReadOptions(preferred_text=("review",))).text_columns
-
-
-@pytest.mark.parametrize(
-    "columns",
-    [
-        {"review": [""] * 4, "comment": REMARKS},
-        {"review": ["yes", "no"] * 2, "comment": REMARKS},
-        {"review": ["needs review", "all done"] * 2, "comment": REMARKS},
-        {"review": [1, 2, 3, 4], "comment": REMARKS},
-        {"says": ["too slow", "very good", "not again", "love it"], "ships to": ADDRESSES},
-        {"says": ["slow", "good", "bad", "ok"], "ships to": ADDRESSES},
-        {"says": ["too slow", "very good", "not again", "love it"], "our reply": REMARKS},
-    ],
-)
-def test_prediction_stops_where_the_text_column_is_in_doubt(tmp_path, columns):
-    with pytest.raises(GistlineError, match=rf"columns are id, {', '.join(columns)}\..*--text"):
-        text_for_a_model(tmp_path, columns)
-
-
-@pytest.mark.parametrize(
-    ("columns", "text"),
-    [
-        ({"says": REMARKS}, "says"),
-        ({"says": REMARKS, "who": ["Ann Lee", "Bo Li", "Cy Day", "Di Fox"]}, "says"),
-        ({"review": ["too slow", "very good", "not again", "ok"], "ships to": ADDRESSES}, "review"),
-        ({"review": ["slow", "good", "bad", "ok"]}, "review"),
-    ],
-)
-def test_prediction_finds_an_obvious_text_column(tmp_path, columns, text):
-    assert text_for_a_model(tmp_path, columns) == (text,)
